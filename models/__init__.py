@@ -1,0 +1,1 @@
+"""APRNet, its training, metrics, export and inference engines. Knows neither Ray nor shards."""

@@ -1,0 +1,1 @@
+"""From a plan to published shards. The only package that imports Ray."""

@@ -1,0 +1,1 @@
+"""Ink to skeleton and photo to style line. Knows neither PyTorch nor Ray."""

@@ -1,0 +1,1 @@
+"""Photographed lines that lend their paper, light and pen."""
