@@ -1,0 +1,143 @@
+"""Finds the files of a source, whether it is one file, nested folders or zip archives."""
+
+import os
+import unicodedata
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import IO
+
+from synthgen.configs.errors import UserError
+
+MAX_ARCHIVE_MEMBERS = 2_000_000
+MAX_MEMBER_BYTES = 1 << 30  # unpacked; the largest file of CASIA or HCCDoc is far below a tenth of this
+LITTER = {"__macosx", "@eadir", "$recycle.bin", "system volume information", "thumbs.db", "desktop.ini"}
+UTF8_NAME_FLAG = 0x800
+# RuntimeError is what zipfile raises for a password or an unknown compression method.
+READ_ERRORS = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """A file on disk or inside a zip."""
+
+    name: str  # posix, relative to the source, including the archive's name
+    file: Path  # the file itself, or its archive
+    size: int
+    entry: str | None = None  # its name in the archive
+
+    @property
+    def location(self) -> str:
+        return str(self.file) if self.entry is None else f"{self.file}:{self.entry}"
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        try:
+            with self.file.open("rb") if self.entry is None else archive_of(self.file).open(self.entry) as stream:
+                yield stream
+        except READ_ERRORS as error:
+            raise unreadable(self.location, error) from None
+
+    def read(self) -> bytes:
+        return self.read_range(0, self.size)
+
+    def read_range(self, offset: int, size: int) -> bytes:
+        """Inside a compressed archive this unpacks everything before `offset`."""
+        with self.open() as stream:
+            stream.seek(offset)
+            return stream.read(max(0, min(size, self.size - offset)))
+
+
+def walk(path: Path, suffixes: Collection[str], skips: Counter[str]) -> list[Member]:
+    """The members whose names end in one of `suffixes`, in any letter case, sorted by name. The rest are counted."""
+    if not path.exists():
+        raise UserError(f"{path} does not exist. Check the path.")
+    endings = tuple(suffix.lower() for suffix in suffixes)
+    found = []
+    try:
+        for member in folder_members(path, "", set(), skips) if path.is_dir() else file_members(path, "", skips):
+            if not member.name.lower().endswith(endings):
+                skips["other file type"] += 1
+            elif member.entry is not None and member.size > MAX_MEMBER_BYTES:
+                raise UserError(f"{member.location} unpacks to over {MAX_MEMBER_BYTES >> 30} GiB. Unzip it first.")
+            else:
+                found.append(member)
+    except OSError as error:
+        raise unreadable(error.filename or path, error) from None
+    return sorted(found, key=lambda member: member.name)
+
+
+def folder_members(folder: Path, prefix: str, seen: set[Path], skips: Counter[str]) -> Iterator[Member]:
+    if folder.resolve() in seen:  # Links are followed, but never in a circle.
+        return
+    seen.add(folder.resolve())
+    with os.scandir(folder) as listing:
+        entries = sorted(listing, key=lambda entry: entry.name)
+    for entry in entries:
+        if is_litter(entry.name):
+            skips["hidden or system file"] += 1
+        elif entry.is_dir():
+            yield from folder_members(folder / entry.name, f"{prefix}{clean_name(entry.name)}/", seen, skips)
+        elif entry.is_file():
+            yield from file_members(folder / entry.name, prefix, skips)
+        else:
+            skips["broken link or special file"] += 1
+
+
+def file_members(file: Path, prefix: str, skips: Counter[str]) -> Iterator[Member]:
+    name = prefix + clean_name(file.name)
+    if not name.lower().endswith(".zip"):
+        yield Member(name, file, file.stat().st_size)
+        return
+    try:
+        entries = archive_of(file).infolist()
+    except (*READ_ERRORS, UnicodeDecodeError) as error:
+        raise UserError(f"{file} is not a whole zip archive ({error}). Copy or download it again.") from None
+    if len(entries) > MAX_ARCHIVE_MEMBERS:
+        raise UserError(f"{file} has over {MAX_ARCHIVE_MEMBERS:,} members. Unzip it first.")
+    for info in entries:
+        inner = entry_name(info)
+        if inner.endswith("/"):
+            continue
+        parts = [part for part in inner.split("/") if part not in ("", ".")]
+        if any(map(is_litter, parts)):
+            skips["hidden or system file"] += 1
+        elif inner.lower().endswith(".zip"):
+            skips["archive inside an archive"] += 1
+        else:
+            yield Member("/".join([name, *parts]), file, info.file_size, info.filename)
+
+
+def entry_name(info: zipfile.ZipInfo) -> str:
+    # macOS and Info-ZIP write UTF-8 names without saying so, and zipfile then reads them as CP437.
+    raw = info.orig_filename.encode("utf-8" if info.flag_bits & UTF8_NAME_FLAG else "cp437")
+    return clean_name(raw.replace(b"\\", b"/"))
+
+
+def clean_name(name: str | bytes) -> str:
+    """The same text on every system, and always fit for JSON: bytes that are not UTF-8 are spelled out."""
+    return unicodedata.normalize("NFC", os.fsencode(name).decode("utf-8", "backslashreplace"))
+
+
+def is_litter(name: str) -> bool:
+    return name.startswith(".") or name.lower() in LITTER
+
+
+def unreadable(location: object, error: Exception) -> UserError:
+    return UserError(f"Cannot read {location}: {getattr(error, 'strerror', None) or error}.")
+
+
+def archive_of(file: Path) -> zipfile.ZipFile:
+    status = file.stat()
+    return open_archive(file, (os.getpid(), status.st_size, status.st_mtime_ns))
+
+
+@lru_cache(maxsize=32)
+def open_archive(file: Path, state: tuple[int, int, int]) -> zipfile.ZipFile:
+    """Kept open, since listing is slow. `state` reopens a changed file, and keeps forks from sharing an offset."""
+    return zipfile.ZipFile(file)
