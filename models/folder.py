@@ -1,0 +1,88 @@
+"""A trained model on disk. Reading one needs no PyTorch."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from synthgen.configs.base import read_text
+from synthgen.configs.errors import UserError
+from synthgen.configs.network import NetworkSettings
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).parent / "shipped"
+
+DESCRIPTION = "model.json"
+WEIGHTS = "model.safetensors"
+GRAPH = "model.onnx"
+HALF_GRAPH = "model-half.onnx"
+FILES = (WEIGHTS, GRAPH, HALF_GRAPH)
+
+
+class Versioned(BaseModel):
+    format_version: int
+
+
+class Description(Versioned):
+    """The content of model.json, which is written last."""
+
+    network: NetworkSettings
+    sha256: dict[str, str]
+    training_pages: list[str]
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+    network: NetworkSettings
+    sha256: dict[str, str]
+    training_pages: frozenset[str]
+
+    @classmethod
+    def open(cls, path: Path | None = None) -> "ModelFolder":
+        """The model in `path`, or the shipped one, with every file checked."""
+        path = SHIPPED if path is None else Path(path).expanduser().absolute()
+        description = read_description(path)
+        model = cls(path, description.network, description.sha256, frozenset(description.training_pages))
+        for name in FILES:
+            model.read(name)
+        return model
+
+    @property
+    def height(self) -> int:
+        return self.network.height
+
+    @property
+    def digest(self) -> str:
+        """Identifies what the model renders, wherever it lies."""
+        parts = [self.network.model_dump_json(), *(self.sha256[name] for name in FILES)]
+        return hashlib.sha256(" ".join(parts).encode()).hexdigest()
+
+    def read(self, name: str) -> bytes:
+        """Checked on every read, so that a model replaced during a job cannot slip into its dataset."""
+        try:
+            content = (self.path / name).read_bytes()
+        except OSError as error:
+            raise UserError(f"Cannot read {self.path / name}: {error.strerror}. Copy the whole model folder.") from None
+        if hashlib.sha256(content).hexdigest() != self.sha256.get(name):
+            raise UserError(f"{self.path / name} is damaged, or not the one in {DESCRIPTION}. Copy the model again.")
+        return content
+
+
+def read_description(folder: Path) -> Description:
+    file = folder / DESCRIPTION
+    if not folder.exists():
+        raise UserError(f"The model folder {folder} does not exist. Give the --out folder of `synthgen train`.")
+    if not file.is_file():
+        raise UserError(f"{folder} is not a folder with a {DESCRIPTION}. Give that of a finished `synthgen train`.")
+    text = read_text(file)
+    try:
+        version = Versioned.model_validate_json(text).format_version
+        if version > FORMAT_VERSION:
+            raise UserError(f"{file} has format {version}, newer than this synthgen's {FORMAT_VERSION}. Upgrade it.")
+        return Description.model_validate_json(text)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = ": ".join([*map(str, first["loc"]), first["msg"]])
+        raise UserError(f"{file} is damaged, or not synthgen's ({cause}). Copy the model again.") from None

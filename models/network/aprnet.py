@@ -1,0 +1,33 @@
+"""The two-stage network (Fig. 1, Eq. 9): APRNet, and its ablations in Fig. 13 to 16."""
+
+from torch import Tensor, nn
+
+from synthgen.configs.network import NetworkSettings
+from synthgen.models.network.banks import ContentBank, StyleBank
+from synthgen.models.network.encoder import Encoder
+from synthgen.models.network.layers import resize
+from synthgen.models.network.pixamp import AttnPixamp
+from synthgen.models.network.pixymod import PixyMod
+
+
+class APRNet(nn.Module):
+    def __init__(self, settings: NetworkSettings) -> None:
+        super().__init__()
+        fold = settings.fold
+        self.coarse_stride = 2 * fold
+        self.content_encoder = Encoder(settings.encoder_widths, content=True)
+        self.style_encoder = Encoder(settings.encoder_widths, content=False)
+        # A 1×1 convolution of the pixel-unshuffled skeleton. The projections that follow supply its bias.
+        self.skeleton_map = nn.Conv2d(1, settings.skeleton_width, fold, fold, bias=False)
+        self.coarse: AttnPixamp | PixyMod
+        if settings.variant in ("pixymod-pixamp", "aprnet"):
+            self.coarse = AttnPixamp(settings, self.coarse_stride)
+        else:
+            self.coarse = PixyMod(settings, self.coarse_stride, fold=1)
+        self.fine = PixyMod(settings, fold, fold)
+
+    def forward(self, skeleton: Tensor, style: Tensor) -> Tensor:
+        content_bank = ContentBank(skeleton, self.skeleton_map, self.content_encoder(skeleton))
+        style_bank = StyleBank(style, self.style_encoder(style))
+        background = resize(self.coarse(content_bank, style_bank), self.coarse_stride, 1)
+        return self.fine(content_bank, style_bank) + background  # Eq. 9

@@ -1,0 +1,65 @@
+"""The content and style banks (Fig. 1), and "resize, concatenate, 1×1 convolution" without the concatenation."""
+
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from synthgen.configs.network import NetworkSettings
+from synthgen.models.network.encoder import LEVEL_STRIDES
+from synthgen.models.network.layers import CELL, resize
+
+
+@dataclass
+class ContentBank:
+    skeleton: Tensor
+    skeleton_map: nn.Conv2d  # never applied: it folds into each projection
+    levels: list[Tensor]
+
+
+class StyleBank:
+    def __init__(self, image: Tensor, levels: list[Tensor]) -> None:
+        self.image = image
+        self.levels = levels
+        pooled = [resize(level, stride, CELL) for level, stride in zip(levels, LEVEL_STRIDES, strict=True)]
+        self.cells = torch.cat(pooled, 1)  # S^(cat)
+
+
+def project_levels(levels: list[Tensor], weights: list[Tensor], bias: Tensor | None, stride: int) -> Tensor:
+    """A 1×1 convolution commutes with resizing, so each level is projected at the smaller of its two sizes."""
+    sums: dict[int, Tensor] = {}
+    for level, weight, level_stride in zip(levels, weights, LEVEL_STRIDES, strict=True):
+        coarser = max(level_stride, stride)
+        projected = F.conv2d(resize(level, level_stride, coarser), weight, None if sums else bias)
+        sums[coarser] = projected + sums[coarser] if coarser in sums else projected
+    first, *rest = (resize(total, coarser, stride) for coarser, total in sums.items())
+    return sum(rest, first)
+
+
+class StyleProjection(nn.Module):
+    def __init__(self, settings: NetworkSettings, outputs: int, stride: int) -> None:
+        super().__init__()
+        self.widths, self.stride = list(settings.encoder_widths), stride
+        self.conv = nn.Conv2d(sum(self.widths), outputs, 1)
+
+    def forward(self, style: StyleBank) -> Tensor:
+        if self.stride == CELL:
+            return self.conv(style.cells)
+        return project_levels(style.levels, list(self.conv.weight.split(self.widths, 1)), self.conv.bias, self.stride)
+
+
+class ContentProjection(nn.Module):
+    def __init__(self, settings: NetworkSettings, outputs: int, stride: int) -> None:
+        super().__init__()
+        self.widths, self.stride = [settings.skeleton_width, *settings.encoder_widths], stride
+        self.pooling = stride // settings.fold
+        self.conv = nn.Conv2d(sum(self.widths), outputs, 1)
+
+    def forward(self, content: ContentBank) -> Tensor:
+        map_weight, *level_weights = self.conv.weight.split(self.widths, 1)
+        # The skeleton map, its pooling and its projection are all linear: together, one small convolution.
+        kernel = torch.einsum("om,mihw->oihw", map_weight.flatten(1), content.skeleton_map.weight)
+        kernel = kernel.repeat(1, 1, self.pooling, self.pooling) / self.pooling**2
+        strokes = F.conv2d(content.skeleton, kernel, self.conv.bias, self.stride)
+        return strokes + project_levels(content.levels, level_weights, None, self.stride)

@@ -1,0 +1,49 @@
+"""Small shared operations. A map's stride is how many image pixels one of its pixels spans."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+CELL = 8  # stride of the encoders' deepest maps
+LEAK = 0.2  # chosen
+
+
+def activate(features: Tensor) -> Tensor:
+    return F.leaky_relu(features, LEAK)
+
+
+def resize(features: Tensor, stride: int, new_stride: int) -> Tensor:
+    """Down by averaging, up bilinearly (both chosen)."""
+    if new_stride > stride:
+        return F.avg_pool2d(features, new_stride // stride)
+    if new_stride < stride:
+        return F.interpolate(features, scale_factor=stride // new_stride, mode="bilinear")
+    return features
+
+
+def softmax_over_candidates(logits: Tensor) -> Tensor:
+    """Softmax over axis 1. ONNX Runtime's own would transpose, then work through very short rows."""
+    weights = torch.exp(logits - logits.detach().amax(1, keepdim=True))
+    return weights / weights.sum(1, keepdim=True)
+
+
+def conv3x3(inputs: int, outputs: int, stride: int = 1, bias: bool = True) -> nn.Conv2d:
+    conv = nn.Conv2d(inputs, outputs, 3, stride, padding=1, bias=bias)
+    nn.init.kaiming_normal_(conv.weight, LEAK)
+    if conv.bias is not None:
+        nn.init.zeros_(conv.bias)
+    return conv
+
+
+class ToRgb(nn.Conv2d):
+    """A 1×1 convolution to colour, each pixel giving `fold`×`fold`. It starts at zero, so training starts calm."""
+
+    def __init__(self, inputs: int, fold: int) -> None:
+        super().__init__(inputs, 3 * fold**2, 1)
+        self.fold = fold
+        for parameter in self.parameters():
+            nn.init.zeros_(parameter)
+
+    def forward(self, features: Tensor) -> Tensor:
+        colours = super().forward(features)
+        return F.pixel_shuffle(colours, self.fold) if self.fold > 1 else colours
