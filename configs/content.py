@@ -1,0 +1,34 @@
+"""What the lines say, and whose ink writes them."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Final, Literal
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from synthgen.configs.base import Settings, UserPath, UserPaths, as_list
+
+BUILTIN: Final = "builtin"
+
+
+class InkSetting(Settings):
+    """A file, folder or zip of ink, or the word `builtin`, and its share of the samples."""
+
+    path: Literal["builtin"] | UserPath
+    weight: float = Field(1.0, gt=0)
+
+    @field_validator("path", mode="before")
+    @classmethod
+    def _builtin_is_no_path(cls, path: Any) -> Any:
+        return BUILTIN if str(path) == BUILTIN else path
+
+
+def as_ink_settings(value: Any) -> Any:
+    return [item if isinstance(item, Mapping | InkSetting) else {"path": item} for item in as_list(value)]
+
+
+class ContentSettings(Settings):
+    ink: Annotated[tuple[InkSetting, ...], BeforeValidator(as_ink_settings)] = ()  # none: the built-in strokes
+    text: UserPaths = ()  # none: lines made up from word frequencies
+    max_length: int = Field(24, ge=1, le=200)  # of a label taken from text; line ink is never cut
+    dictionary: UserPath | None = None  # one character a line
+    min_count: int = Field(10, ge=1, le=100_000)  # of each character of `dictionary` in the labels

@@ -1,0 +1,68 @@
+"""The strokes that come with the package. scripts/build_strokes.py makes their files."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from synthgen.renderers.ink.packed import Packed
+from synthgen.renderers.ink.strokes import Strokes
+from synthgen.renderers.ink.twins import TWINS, plain_form
+
+FOLDER = Path(__file__).parent / "templates"
+UNITS = 250  # stored steps in the height of a hanzi
+# A writer takes one set of each family. The first of a family fills the gaps of the others.
+FAMILIES = (("marks-round", "marks-quick"), ("kai", "tomoe"), ("tech", "felix"))
+LICENCE = "Arphic Public License, LGPL 2.1+ and SIL OFL 1.1; see THIRD_PARTY_NOTICES.md"
+
+
+@dataclass(frozen=True)
+class TemplateSet:
+    records: dict[str, int]
+    ink: Packed
+    digest: str
+
+
+@cache
+def template_set(name: str) -> TemplateSet:
+    file = FOLDER / f"{name}.npz"
+    with np.load(file) as stored:
+        points = (np.cumsum(stored["steps"], axis=1).T / UNITS).astype(np.float32, order="C")
+        ink = Packed(points, stored["lengths"].astype(np.int64), stored["counts"].astype(np.int64))
+        records = {chr(code): record for record, code in enumerate(stored["codes"].tolist())}
+    ink.points.flags.writeable = ink.lengths.flags.writeable = False  # every line shares them
+    return TemplateSet(records, ink, hashlib.sha256(file.read_bytes()).hexdigest())
+
+
+class BuiltinHand:
+    """One virtual writer's choice of templates."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.name = "+".join(names)
+        self._sets = [template_set(name) for name in (*names, *(family[0] for family in FAMILIES))]
+
+    def glyph(self, character: str) -> Strokes:
+        shape = plain_form(character)
+        for templates in self._sets:
+            if (record := templates.records.get(shape)) is not None:
+                return templates.ink[record]
+        raise KeyError(character)
+
+
+def pick_hand(rng: Random) -> BuiltinHand:
+    return BuiltinHand([rng.choice(family) for family in FAMILIES])
+
+
+@cache
+def builtin_characters() -> frozenset[str]:
+    """What every built-in hand can write."""
+    shapes = {shape for family in FAMILIES for shape in template_set(family[0]).records}
+    return frozenset(shapes | {twin for twin, shape in TWINS.items() if shape in shapes})
+
+
+def builtin_digest() -> str:
+    return "".join(template_set(name).digest for family in FAMILIES for name in family)

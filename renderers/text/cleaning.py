@@ -1,0 +1,15 @@
+"""A line as a reader sees it."""
+
+import re
+import unicodedata
+
+# Control codes, soft hyphens, joiners, direction marks, variation selectors and stray BOMs leave no mark on paper.
+INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u034f\u061c\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f"
+    "\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]"
+)
+
+
+def clean(line: str) -> str:
+    """Without invisible characters, accents composed, and each run of white space as one space between words."""
+    return " ".join(unicodedata.normalize("NFC", INVISIBLE.sub("", line)).split())

@@ -1,0 +1,106 @@
+"""The user's text files, cut into labels once and then read from the cache by number."""
+
+import hashlib
+import json
+import mmap
+from array import array
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from synthgen.configs.base import read_text
+from synthgen.configs.errors import UserError
+from synthgen.renderers.cache import cached, content_digest
+from synthgen.renderers.files import Member, clean_name
+from synthgen.renderers.text.alphabet import Alphabet
+from synthgen.renderers.text.cleaning import clean
+from synthgen.renderers.text.order import shuffled
+from synthgen.renderers.text.splitting import WORD, split_line
+
+FORMAT = 1
+MAX_FILE_BYTES = 512 << 20
+
+
+class Corpus:
+    def __init__(self, paths: Sequence[Path], alphabet: Alphabet, limit: int, seed: int) -> None:
+        members = [text_file(path) for path in paths]
+        key = f"{FORMAT}/{limit}/{alphabet.digest}/{content_digest(members)}"
+        folder = cached("text", key, lambda folder: build(folder, paths, alphabet, limit))
+        summary = json.loads((folder / "summary.json").read_text())
+        self.digest: str = summary["digest"]
+        self.longest: int = summary["longest"]
+        self.skips: dict[str, int] = summary["skips"]
+        self.missing: str = summary["missing"]
+        self.provenance = [
+            {"name": member.name, "kind": "text", "count": count, "licence": "Your own text: its licence applies."}
+            for member, count in zip(members, summary["counts"], strict=True)
+        ]
+        self._key = f"{seed}/text"
+        self._edges = np.load(folder / "edges.npy", mmap_mode="r")
+        with (folder / "labels").open("rb") as file:
+            self._labels = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+    def label(self, position: int) -> str:
+        index = shuffled(position, len(self._edges) - 1, self._key)
+        return self._labels[self._edges[index] : self._edges[index + 1]].decode()
+
+
+def text_file(path: Path) -> Member:
+    if not path.is_file():
+        problem = "is not a plain file" if path.exists() else "does not exist"
+        raise UserError(f"--text {path} {problem}. Give a UTF-8 file with a sample on each line.")
+    size = path.stat().st_size
+    if size > MAX_FILE_BYTES:
+        raise UserError(f"{path} is over {MAX_FILE_BYTES >> 20} MiB. Split it and give --text for each part.")
+    return Member(clean_name(path.name), path, size)
+
+
+def build(folder: Path, paths: Sequence[Path], alphabet: Alphabet, limit: int) -> None:
+    skips: Counter[str] = Counter()
+    missing: Counter[str] = Counter()
+    edges, counts, longest, digest = array("q", [0]), [], 0, hashlib.sha256()
+    with (folder / "labels").open("wb") as file:
+        for path in paths:
+            before = len(edges)
+            for line in read_text(path).split("\n"):
+                for label in labels_of(clean(line), alphabet, limit, skips, missing):
+                    edges.append(edges[-1] + file.write(label.encode()))
+                    digest.update(f"{label}\n".encode())
+                    longest = max(longest, len(label))
+            counts.append(len(edges) - before)
+            if not counts[-1]:
+                cause = f"there is no ink for {commonest(missing)}" if missing else "no line of it can be written"
+                raise UserError(f"{path} has no usable text: {cause}. Give other --text, or --ink that covers it.")
+    np.save(folder / "edges.npy", edges)
+    summary = {"counts": counts, "longest": longest, "skips": skips, "missing": commonest(missing)}
+    (folder / "summary.json").write_text(json.dumps(summary | {"digest": digest.hexdigest()}))
+
+
+def commonest(characters: Counter[str]) -> str:
+    return " ".join(f"{character} (U+{ord(character):04X})" for character, _ in characters.most_common(5))
+
+
+def labels_of(line: str, alphabet: Alphabet, limit: int, skips: Counter[str], missing: Counter[str]) -> Iterator[str]:
+    parts = [line]
+    if not alphabet.characters.issuperset(line):
+        lacking = [character for character in line if character not in alphabet.characters]
+        missing.update(lacking)
+        skips["text: character with no ink"] += len(lacking)
+        parts = around(line, set(lacking)) if 2 * len(lacking) <= len(line.replace(" ", "")) else []
+        if not parts:
+            skips["text: line with too little ink"] += 1
+    for part in parts:
+        for label in split_line(part, limit):
+            if alphabet.writers_of(label):
+                yield label
+            else:
+                skips["text: no one writer has all its characters"] += 1
+
+
+def around(line: str, lacking: set[str]) -> list[str]:
+    """The stretches between characters with no ink. A word goes whole, and leftover punctuation is no label."""
+    line = WORD.sub(lambda word: word[0] if lacking.isdisjoint(word[0]) else "\n", line)
+    stretches = line.translate(dict.fromkeys(map(ord, lacking), "\n")).split("\n")
+    return [stretch.strip() for stretch in stretches if any(map(str.isalnum, stretch))]

@@ -1,0 +1,142 @@
+"""Converts three open stroke packages, and marks.yaml, into the built-in templates.
+
+    npm pack hanzi-writer-data@2.0.1 hersheytext@2.0.0
+    apt-get source --download-only tegaki-zinnia-simplified-chinese
+    python scripts/build_strokes.py FOLDER_WITH_THE_THREE_ARCHIVES
+"""
+
+import json
+import re
+import sys
+import tarfile
+from pathlib import Path
+
+import cv2
+import numpy as np
+from defusedxml import ElementTree
+
+from synthgen.configs.base import read_yaml
+from synthgen.renderers.arrays import Floats
+from synthgen.renderers.ink.builtin import FOLDER, UNITS
+from synthgen.renderers.ink.packed import Packed
+from synthgen.renderers.ink.strokes import Strokes
+
+Glyphs = dict[str, Strokes]
+CAPITAL_HEIGHT, BASELINE = 0.68, 0.84
+
+
+def unpack(archive: Path, pattern: str) -> dict[str, bytes]:
+    with tarfile.open(archive) as tar:
+        wanted = (entry for entry in tar if re.fullmatch(pattern, Path(entry.name).name))
+        return {Path(entry.name).stem: stream.read() for entry in wanted if (stream := tar.extractfile(entry))}
+
+
+def parse_path(path: str) -> Strokes:
+    strokes: list[list[Floats]] = []
+    for command, numbers in re.findall(r"([A-Z])([^A-Z]*)", path):
+        values = np.array(numbers.split(), float)
+        if command == "M":
+            strokes.append([values])
+        elif command == "L":
+            strokes[-1].append(values)
+        elif command == "C":
+            a, b, c, d = strokes[-1][-1], *values.reshape(3, 2)
+            t = np.linspace(0, 1, 8)[1:, None]
+            strokes[-1].extend((1 - t) ** 3 * a + 3 * (1 - t) ** 2 * t * b + 3 * (1 - t) * t**2 * c + t**3 * d)
+        elif command == "O":
+            turn = np.linspace(0, 2 * np.pi, 17)
+            strokes.append(list(values[:2] - values[2] * np.column_stack([np.sin(turn), np.cos(turn)])))
+        else:
+            raise ValueError(f"unknown command {command} in {path}")
+    return Strokes.of([np.array(stroke) for stroke in strokes])
+
+
+def on_the_line(glyphs: Glyphs, top: float, foot: float, flip: bool = False) -> Glyphs:
+    """Maps y = top to 0 and y = foot to 1, and starts each glyph at x = 0."""
+    scale = np.array([-1 if flip else 1, 1]) / (foot - top)
+    return {
+        character: Strokes((glyph.points - [glyph.points[:, 0].min(), top]) * scale, glyph.lengths)
+        for character, glyph in glyphs.items()
+    }
+
+
+def hanzi_on_the_line(glyphs: Glyphs) -> Glyphs:
+    low, high = Packed.of(list(glyphs.values())).bounds()
+    return on_the_line(glyphs, float(np.median(low[:, 1])), float(np.median(high[:, 1])))
+
+
+def read_kai(archive: Path) -> Glyphs:
+    medians = {name: json.loads(data)["medians"] for name, data in unpack(archive, r".\.json").items()}
+    return hanzi_on_the_line(
+        {name: Strokes.of([np.array(stroke) * [1, -1] for stroke in medians[name]]) for name in sorted(medians)}
+    )
+
+
+def read_tomoe(archive: Path) -> Glyphs:
+    glyphs: Glyphs = {}
+    for entry in ElementTree.fromstring(unpack(archive, r"handwriting-zh_CN\.xml")["handwriting-zh_CN"]):
+        strokes = [[(int(p.attrib["x"]), int(p.attrib["y"])) for p in stroke] for stroke in entry.iter("stroke")]
+        glyphs.setdefault(entry.findtext("utf8", ""), Strokes.of([np.array(stroke) for stroke in strokes if stroke]))
+    return hanzi_on_the_line(glyphs)
+
+
+def read_font(svg: bytes) -> Glyphs:
+    entries = ElementTree.fromstring(svg).iterfind(".//{*}glyph[@d]")
+    glyphs = {entry.attrib["unicode"]: parse_path(entry.attrib["d"]) for entry in entries}
+    low, high = Packed.of([glyphs[character] for character in "0123456789ABCDEHKLMNORSTUVXZ"]).bounds()
+    baseline = float(np.median(low[:, 1]))
+    hanzi = (float(np.median(high[:, 1])) - baseline) / CAPITAL_HEIGHT
+    return on_the_line(glyphs, baseline + BASELINE * hanzi, baseline - (1 - BASELINE) * hanzi, flip=True)
+
+
+def direction_map(glyph: Strokes) -> Floats:
+    """How much ink runs in each of four directions near each place of the glyph's box, as a unit vector."""
+    low, size = glyph.points.min(0), np.ptp(glyph.points, axis=0)
+    size = np.maximum(size, size.max() / 2)
+    planes = np.zeros((4, 48, 48), np.float32)
+    for stroke in Strokes((glyph.points - low) / size * 39 + 4, glyph.lengths).split():
+        for (x0, y0), (x1, y1) in zip(stroke[:-1].tolist(), stroke[1:].tolist(), strict=True):
+            plane = planes[round(np.arctan2(y1 - y0, x1 - x0) / (np.pi / 4)) % 4]
+            cv2.line(plane, (round(x0), round(y0)), (round(x1), round(y1)), 1.0)
+    planes = planes + 0.35 * (np.roll(planes, 1, 0) + np.roll(planes, -1, 0))
+    blurred = np.sqrt([cv2.GaussianBlur(plane, (0, 0), 2.5)[2::4, 2::4] for plane in planes]).ravel()
+    blurred -= blurred.mean()
+    return blurred / np.linalg.norm(blurred)
+
+
+def same_characters(hand: Glyphs, reference: Glyphs) -> Glyphs:
+    """Tomoe holds some wrong and some Japanese forms. An entry stays if it has the reference's stroke count and
+    looks about as much like its own reference as like any other."""
+    names = [name for name in hand if name in reference]
+    own, theirs = (np.array([direction_map(glyphs[name]) for name in names]) for glyphs in (hand, reference))
+    likeness = own @ theirs.T
+    alike = likeness.diagonal() >= likeness.max(axis=1) - 0.05
+    return {
+        name: hand[name]
+        for name, keep in zip(names, alike, strict=True)
+        if keep and len(hand[name].lengths) == len(reference[name].lengths)
+    }
+
+
+def save(name: str, glyphs: Glyphs) -> None:
+    ink = Packed.of(list(glyphs.values()))
+    steps = np.diff(np.rint(ink.points * UNITS).T, prepend=0).astype(np.int16)  # differences pack smaller
+    codes = np.array([ord(character) for character in glyphs], np.uint32)
+    lengths, counts = ink.lengths.astype(np.uint8), ink.counts.astype(np.uint8)
+    np.savez_compressed(FOLDER / f"{name}.npz", codes=codes, steps=steps, lengths=lengths, counts=counts)
+    print(f"{name}: {len(glyphs):,} glyphs")
+
+
+def main(archives: Path) -> None:
+    kai = read_kai(archives / "hanzi-writer-data-2.0.1.tgz")
+    save("kai", kai)
+    save("tomoe", same_characters(read_tomoe(archives / "tegaki-zinnia-simplified-chinese_0.3.orig.tar.gz"), kai))
+    for name, svg in unpack(archives / "hersheytext-2.0.0.tgz", r"EMS(Tech|Felix)\.svg").items():
+        save(name.removeprefix("EMS").lower(), read_font(svg))
+    marks = read_yaml(Path(__file__).with_name("marks.yaml"))
+    for name, variant in (("marks-round", 0), ("marks-quick", -1)):
+        save(name, on_the_line({mark: parse_path(paths[variant]) for mark, paths in marks.items()}, 0, 100))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
