@@ -14,4 +14,4 @@ class StyleSettings(Settings):
     # For sources cropped with red and blue exchanged, whose paper looks cyan.
     swap_red_blue: bool = False
     # How much darker than its paper a style's ink must be, as a share of the paper's brightness.
-    min_contrast: Annotated[float, Field(ge=0, lt=1)] = 0.2
+    min_contrast: Annotated[float, Field(ge=0, lt=1)] = 0.25

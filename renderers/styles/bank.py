@@ -1,0 +1,149 @@
+"""The user's style lines, cut once and then read by number."""
+
+import hashlib
+import logging
+import shutil
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, NoReturn
+
+import cv2
+import numpy as np
+
+from synthgen.configs.errors import UserError
+from synthgen.configs.styles import StyleSettings
+from synthgen.renderers.arrays import Rgb
+from synthgen.renderers.cache import cached, content_digest
+from synthgen.renderers.files import clean_name
+from synthgen.renderers.styles.hccdoc import TEST_SPLIT
+from synthgen.renderers.styles.pictures import Skips
+from synthgen.renderers.styles.shelf import FORMAT, Shelf, fill_shelf
+from synthgen.renderers.styles.sources import find_pictures
+
+log = logging.getLogger(__name__)
+
+HCCDOC_LICENCE = "SCUT-HCCDoc is for non-commercial research only."
+OWN_LICENCE = "Samples show these photos' paper: check that you may use and share them."
+
+
+@dataclass(frozen=True)
+class Source:
+    shelf: Shelf
+    digest: str
+    provenance: dict[str, Any]
+
+
+class StyleBank:
+    """Holds only paths and counts, so it is cheap to send to a worker."""
+
+    def __init__(self, sources: Sequence[Source], height: int, skips: dict[str, int]) -> None:
+        self.height = height
+        self.skips = skips
+        self.provenance = [source.provenance for source in sources]
+        self.digest = digest_of([source.digest for source in sources])
+        self.shelves = [source.shelf for source in sources]
+        self.starts = [0, *accumulate(entry["count"] for entry in self.provenance)]
+
+    def __len__(self) -> int:
+        return self.starts[-1]
+
+    def image(self, index: int) -> Rgb:
+        source, line = self.locate(index)
+        image = cv2.imdecode(np.frombuffer(self.shelves[source].jpeg(line), np.uint8), cv2.IMREAD_COLOR)
+        if image is None:
+            raise UserError(f"The styles cached in {self.shelves[source].folder} are damaged. Delete that folder.")
+        return cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
+
+    def name(self, index: int) -> str:
+        return self.row(index)["name"]
+
+    def page(self, index: int) -> str:
+        return self.row(index)["page"]
+
+    def marks(self, index: int) -> frozenset[str]:
+        """The page's id and the picture's own, by which a line is still known after it is renamed or regrouped."""
+        row = self.row(index)
+        return frozenset((row["page"], row["picture"]))
+
+    def group(self, index: int) -> str:
+        group = self.row(index)["group"]
+        return group if len(self.shelves) == 1 else f"{self.locate(index)[0]}/{group}"
+
+    def row(self, index: int) -> dict[str, Any]:
+        source, line = self.locate(index)
+        return self.shelves[source].row(line)
+
+    def locate(self, index: int) -> tuple[int, int]:
+        if not 0 <= index < len(self):
+            raise IndexError(f"style {index} of {len(self)}")
+        source = bisect_right(self.starts, index) - 1
+        return source, int(index) - self.starts[source]
+
+
+def open_styles(settings: StyleSettings, height: int) -> StyleBank:
+    for path in settings.styles:  # before any slow work on the others
+        if not path.exists():
+            raise UserError(f"{path} does not exist. Check --styles.")
+    sources, counts = [], Counter[str]()
+    for path in dict.fromkeys(settings.styles):
+        skips = Skips()
+        sources.append(open_source(path, settings, height, skips))
+        counts += skips.counts
+        if skips.names:
+            log.info("Left out of %s: %s", path, skips.summary())
+    return StyleBank(sources, height, dict(counts))
+
+
+def open_source(path: Path, settings: StyleSettings, height: int, skips: Skips) -> Source:
+    pictures = find_pictures(path, skips)
+    if not pictures:
+        refuse(path, skips)
+    recipe = (
+        FORMAT,
+        height,
+        [getattr(settings, key) for key in StyleSettings.model_fields if key != "styles"],
+        content_digest(list(dict.fromkeys(picture.member for picture in pictures))),
+        digest_of([(picture.quads, picture.annotated_height) for picture in pictures]),
+    )
+
+    def build(folder: Path) -> None:
+        lines, left_out = fill_shelf(folder, pictures, settings, height)
+        if not lines:
+            skips.update(left_out)
+            refuse(path, skips)
+
+    key = digest_of((recipe, [(picture.name, picture.kind, picture.subset) for picture in pictures]))
+    shelf = Shelf(cached("styles", key, build))
+    if not shelf.is_whole():
+        shutil.rmtree(shelf.folder, ignore_errors=True)
+        cached("styles", key, build)
+    summary = shelf.summary()
+    skips.update(Skips(Counter(summary["skips"]), summary["skipped"]))
+    kinds = sorted({picture.kind for picture in pictures})
+    is_hccdoc = "HCCDoc" in kinds or summary["has_hccdoc_names"] or "hccdoc" in path.name.lower()
+    provenance = {
+        "name": clean_name(path.resolve().name),
+        "kind": " and ".join(kinds),
+        "count": summary["lines"],
+        "licence": HCCDOC_LICENCE if is_hccdoc else OWN_LICENCE,
+    }
+    return Source(shelf, digest_of((recipe, summary["layout"])), provenance)
+
+
+def refuse(path: Path, skips: Skips) -> NoReturn:
+    left_out = f" Left out: {skips.summary()}." if skips.counts else ""
+    if TEST_SPLIT in skips.counts:
+        advice = "To use a test split, name its own JSON file, list or folder."
+    elif "too faint" in skips.counts:
+        advice = "Give photos with darker writing, or lower min_contrast."
+    else:
+        advice = "Give JPEG or PNG photos of dark writing, a label list, an OCR LMDB or an HCCDoc release."
+    raise UserError(f"{path} holds no usable style.{left_out}\n{advice}")
+
+
+def digest_of(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()

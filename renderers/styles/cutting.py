@@ -1,0 +1,120 @@
+"""Turns one picture into the style lines that are fit to write with."""
+
+import hashlib
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from synthgen.configs.styles import StyleSettings
+from synthgen.renderers.arrays import Rgb
+from synthgen.renderers.styles.decode import decode
+from synthgen.renderers.styles.line_finder import find_lines
+from synthgen.renderers.styles.photo import ink_contrast, is_light_on_dark
+from synthgen.renderers.styles.pictures import Picture, Quad, Skips, Unusable
+
+MIN_SIDE = 16  # pixels; smaller writing has no pen or paper left to learn from
+MAX_ASPECT = 200  # width over height; a full CASIA line is about 20
+VERTICAL_ASPECT = 1.5  # height over width; a single character stays below it
+TALLEST_SURE_LINE = 200  # pixels; taller images are searched for lines
+NARROWEST_SURE_LINE = 6  # width over height
+JPEG = [cv2.IMWRITE_JPEG_QUALITY, 96, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    name: str
+    jpeg: bytes
+    width: int  # as photographed
+    height: int
+    contrast: float
+
+
+@dataclass
+class Cut:
+    digest: str  # of the picture's file
+    is_page: bool = False
+    lines: list[Line] = field(default_factory=list)
+    skips: Skips = field(default_factory=Skips)
+
+
+def cut_lines(picture: Picture, data: bytes, settings: StyleSettings, height: int) -> Cut:
+    cut = Cut(hashlib.sha256(data).hexdigest()[:16])
+    try:
+        rgb, further_pages = decode(data, picture.annotated_height)
+        if further_pages:
+            cut.skips.add("TIFF pages after the first", picture.name)
+        if settings.swap_red_blue:
+            rgb = cv2.cvtColor(rgb, cv2.COLOR_BGR2RGB)
+        quads = quads_of(picture, rgb, settings)
+        if quads is None:
+            check_size(rgb.shape[1], rgb.shape[0])
+            cut.lines.append(screened(picture.name, rgb, settings, height))
+    except Unusable as reason:
+        cut.skips.add(str(reason), picture.name)
+        return cut
+    cut.is_page = quads is not None
+    for number, quad in enumerate(quads or ()):
+        name = f"{picture.name}#{number}"
+        try:
+            cut.lines.append(screened(name, rectify(rgb, quad), settings, height))
+        except Unusable as reason:
+            cut.skips.add(str(reason), name)
+    return cut
+
+
+def quads_of(picture: Picture, rgb: Rgb, settings: StyleSettings) -> tuple[Quad, ...] | None:
+    """Where the lines of a page lie. None when the picture is itself one line."""
+    if picture.quads is not None:
+        return picture.quads
+    height, width = rgb.shape[:2]
+    surely_line = picture.kind != "images" or height <= TALLEST_SURE_LINE or width >= NARROWEST_SURE_LINE * height
+    if settings.style_images == "lines" or (settings.style_images == "auto" and surely_line):
+        return None
+    quads = find_lines(rgb)
+    if settings.style_images == "auto" and width >= 2 * height and not is_stacked(quads):
+        return None
+    if not quads:
+        raise Unusable("no line of dark writing found")
+    return quads
+
+
+def is_stacked(quads: tuple[Quad, ...]) -> bool:
+    """Whether any line lies wholly below another."""
+    rows = np.array(quads).reshape(-1, 4, 2)[..., 1]
+    return len(quads) > 1 and rows.mean(axis=1).max() > rows[:, 2:].mean(axis=1).min()
+
+
+def check_size(width: float, height: float) -> None:
+    if min(width, height) < MIN_SIDE:
+        raise Unusable(f"line under {MIN_SIDE} pixels")
+    if height > VERTICAL_ASPECT * width:
+        raise Unusable("vertical line")
+    if width > MAX_ASPECT * height:
+        raise Unusable(f"line over {MAX_ASPECT} times as wide as high")
+
+
+def rectify(page: Rgb, quad: Quad) -> Rgb:
+    corners = np.array(quad, np.float32).reshape(4, 2)
+    top, right, bottom, left = np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1)
+    width, height = round((top + bottom) / 2), round((left + right) / 2)
+    check_size(width, height)
+    size = np.array(page.shape[1::-1])
+    # Boxes may pass the edge a little. The rest of such a box repeats the edge's pixels.
+    if cv2.contourArea(corners.clip(0, size).astype(np.float32)) < 0.5 * width * height:
+        raise Unusable("box twisted or off the page")
+    upright = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+    warp = cv2.getPerspectiveTransform(corners, upright)
+    return cv2.warpPerspective(page, warp, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+
+
+def screened(name: str, rgb: Rgb, settings: StyleSettings, height: int) -> Line:
+    size = (max(1, round(rgb.shape[1] * height / len(rgb))), height)
+    line = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA if len(rgb) > height else cv2.INTER_CUBIC)
+    if is_light_on_dark(line):
+        raise Unusable("light writing on a dark ground")
+    contrast = ink_contrast(line)
+    if contrast < settings.min_contrast:
+        raise Unusable("too faint")
+    jpeg = cv2.imencode(".jpg", cv2.cvtColor(line, cv2.COLOR_RGB2BGR), JPEG)[1]
+    return Line(name, jpeg.tobytes(), rgb.shape[1], rgb.shape[0], round(contrast, 3))

@@ -1,0 +1,143 @@
+"""SCUT-HCCDoc's annotation files, and which pictures they speak of."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, ValidationError
+
+from synthgen.configs.errors import UserError
+from synthgen.renderers.files import Member, clean_name
+from synthgen.renderers.styles.page_ids import page_stem
+from synthgen.renderers.styles.pictures import Picture, Skips
+
+TRAIN, TEST = "hccdoc_train.json", "hccdoc_test.json"
+IMAGE_FOLDERS = ("image", "images", "img", "imgs")
+TEST_SPLIT = "test split"
+ANCESTORS_SEARCHED = 5
+
+
+def flattened(points: Any) -> Any:
+    """Lets [[x, y], ...] mean [x, y, ...]."""
+    pairs = isinstance(points, list) and all(isinstance(point, list) for point in points)
+    return [value for point in points for value in point] if pairs else points
+
+
+class Box(BaseModel):
+    point: Annotated[tuple[Annotated[FiniteFloat, Field(gt=-1e6, lt=1e6)], ...], BeforeValidator(flattened)]
+
+
+class Page(BaseModel):
+    file_path: str
+    height: int | None = None
+    gt: list[Box]
+
+
+class Annotations(BaseModel):
+    annotations: dict[str, list[Page]]
+
+
+def read_pages(member: Member) -> dict[str, tuple[str, Page]]:
+    """Each page with its subset, by its path under image/."""
+    try:
+        subsets = Annotations.model_validate_json(member.read().decode("utf-8-sig")).annotations
+    except UnicodeDecodeError as error:
+        raise UserError(f"{member.location} is not UTF-8 (byte {error.start}). Save it as UTF-8.") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        fault = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+        raise UserError(f"{member.location} is not an HCCDoc annotation file ({fault}).") from None
+    return {comparable(page.file_path): (subset, page) for subset, pages in subsets.items() for page in pages}
+
+
+def comparable(name: str) -> str:
+    """A path without its letter case, its archives and its image folder: the same for every copy of a release."""
+    parts = [part for part in PurePosixPath(clean_name(name.replace("\\", "/")).lower()).parts if part[-4:] != ".zip"]
+    return "/".join(parts[1:] if parts and parts[0] in IMAGE_FOLDERS else parts)
+
+
+@dataclass
+class Release:
+    """The annotations of one folder. A member's name, less `inside` and after `above`, is its path from there."""
+
+    inside: str = ""
+    above: str = ""
+    train: dict[str, tuple[str, Page]] | None = None
+    test: set[str] = field(default_factory=set)
+    test_stems: set[str] = field(default_factory=set)
+    found: set[str] = field(default_factory=set)
+
+    def add(self, member: Member, is_test: bool) -> None:
+        if is_test:
+            self.test = set(read_pages(member))
+            self.test_stems = {PurePosixPath(name).stem for name in self.test}
+        else:
+            self.train = read_pages(member)
+
+    def path_of(self, member: Member) -> str | None:
+        return self.above + member.name.removeprefix(self.inside) if member.name.startswith(self.inside) else None
+
+    def holds_out(self, member: Member) -> bool:
+        """Whether this is a test page, or is named like a copy or a crop of one."""
+        if not self.test or (path := self.path_of(member)) is None:
+            return False
+        if (name := comparable(path)) in self.test or name in (self.train or ()):
+            return name in self.test
+        stem = PurePosixPath(name).stem
+        return not self.test_stems.isdisjoint((stem, page_stem(stem), *PurePosixPath(name).parts[-2:-1]))
+
+    def picture_of(self, member: Member, skips: Skips) -> Picture | None:
+        """The member with its boxes, if it is a training page."""
+        path = self.path_of(member)
+        if path is None or self.train is None or (name := comparable(path)) not in self.train:
+            return None
+        self.found.add(name)
+        subset, page = self.train[name]
+        for _ in (box for box in page.gt if len(box.point) != 8):
+            skips.add("box without four corners", member.name)
+        if not page.gt:
+            skips.add("page without boxes", member.name)
+        quads = tuple(box.point for box in page.gt if len(box.point) == 8)
+        return Picture(member, member.name, "HCCDoc", quads=quads, annotated_height=page.height, subset=subset)
+
+    def omits(self, member: Member) -> bool:
+        """Whether this page lies in image/ but not in the training split. Perhaps the test file is lost."""
+        path = self.path_of(member)
+        in_images = (
+            path is not None and path.lower().removeprefix("./").split("/")[0].removesuffix(".zip") in IMAGE_FOLDERS
+        )
+        return in_images and self.train is not None
+
+    def missing(self) -> Iterable[str]:
+        return () if self.above else sorted(set(self.train or ()) - self.found - self.test)
+
+
+def releases_around(path: Path, members: Iterable[Member]) -> list[Release]:
+    """The releases inside a source, deepest first, then those that the source is a part of."""
+    inside: dict[str, Release] = {}
+    for member in members:
+        folder, slash, name = member.name.rpartition("/")
+        if name.lower() in (TRAIN, TEST):
+            inside.setdefault(folder, Release(inside=folder + slash)).add(member, name.lower() == TEST)
+    above: dict[tuple[Path, str], Release] = {}
+    for form in (path.resolve(), *(() if ".." in path.parts else (path.absolute(),))):  # image/ is often a link
+        base = form if form.is_dir() else form.parent
+        for parent in form.parents[:ANCESTORS_SEARCHED]:
+            lead = "".join(f"{part}/" for part in base.relative_to(parent).parts) or "./"
+            if (parent.resolve(), lead) not in above and (files := annotation_files(parent)):
+                release = above[parent.resolve(), lead] = Release(above=lead)
+                for file in files:
+                    release.add(member_of(file), file.name.lower() == TEST)
+    return [*(inside[folder] for folder in sorted(inside, key=len, reverse=True)), *above.values()]
+
+
+def annotation_files(folder: Path) -> list[Path]:
+    with suppress(OSError):
+        return [file for file in folder.iterdir() if file.name.lower() in (TRAIN, TEST)]
+    return [file for file in (folder / TRAIN, folder / TEST) if file.is_file()]  # a folder that may not be listed
+
+
+def member_of(file: Path) -> Member:
+    return Member(clean_name(file.name), file, file.stat().st_size)
