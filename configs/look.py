@@ -1,0 +1,33 @@
+"""Settings of the writer model and the camera. A pair is a range, drawn from evenly for each sample."""
+
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator, Field
+
+from synthgen.configs.base import Settings, Share
+
+T = TypeVar("T")
+
+
+def _ascending(pair: tuple[float, float]) -> tuple[float, float]:
+    if pair[0] > pair[1]:
+        raise ValueError("give the smaller value first")
+    return pair
+
+
+Range = Annotated[tuple[T, T], AfterValidator(_ascending)]
+
+
+class HandSettings(Settings):
+    variation: Share = 1.0  # 0 leaves the ink as it is; beyond 1 characters would begin to turn into others
+    cursive: Range[Share] = (0.0, 1.0)  # from neat to running script
+    fill: Range[Annotated[float, Field(ge=0.4, le=1)]] = (0.68, 0.98)  # the ink's share of the image's height
+    neighbours: Share = 0.2  # chance, above and below, of the tips of another line
+
+
+class CameraSettings(Settings):
+    blur: Share = 0.35  # each of these is the chance of the effect
+    low_resolution: Share = 0.45
+    sharpen: Share = 0.3
+    noise: Share = 0.4
+    jpeg_quality: Range[Annotated[int, Field(ge=30, le=100)]] = (60, 92)

@@ -1,0 +1,38 @@
+"""One skeleton and one style in, one handwritten line out."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from synthgen.models.engines.open import open_engine
+from synthgen.models.folder import ModelFolder
+from synthgen.renderers.arrays import Rgb, Skeleton
+from synthgen.renderers.look.fit import fit_style
+from synthgen.renderers.look.paper import restore_paper
+
+
+class Renderer:
+    """Writes a skeleton with a style's pen on that style's paper, on the CPU. Needs neither Ray nor PyTorch.
+
+    `model` is the folder of a `synthgen train` run; without it, the shipped model is used.
+    """
+
+    def __init__(self, model: str | os.PathLike[str] | None = None) -> None:
+        folder = ModelFolder.open(None if model is None else Path(model))
+        self.height: int = folder.height
+        self._engine = open_engine(folder)
+
+    def render(self, skeleton: Skeleton, style: Rgb) -> Rgb:
+        """Takes a (height, W) skeleton, non-zero on strokes, and an RGB uint8 style of any size; gives (height, W, 3).
+
+        A style of the skeleton's size is used as it lies. Another is scaled to the height, then cut or mirrored.
+        """
+        skeleton, style = np.asarray(skeleton), np.asarray(style)
+        if skeleton.ndim != 2 or len(skeleton) != self.height or not skeleton.size:
+            raise ValueError(f"The skeleton must have shape ({self.height}, W), not {skeleton.shape}.")
+        if style.ndim != 3 or style.shape[2] != 3 or style.dtype != np.uint8 or not style.size:
+            raise ValueError(f"The style must be RGB uint8 of shape (H, W, 3), not {style.dtype} {style.shape}.")
+        skeleton = np.ascontiguousarray(skeleton != 0) * np.uint8(255)
+        style = fit_style(np.ascontiguousarray(style), *skeleton.shape)
+        return restore_paper(self._engine.render([skeleton], [style])[0], skeleton, style)

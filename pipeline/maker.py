@@ -1,0 +1,101 @@
+"""The steps that make sample i, whichever process takes them."""
+
+from dataclasses import replace
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from synthgen.models.engines.open import Engine, open_engine
+from synthgen.pipeline.recipe import Recipe
+from synthgen.pipeline.sample import Draft, Sample, Sketch
+from synthgen.renderers.arrays import Rgb
+from synthgen.renderers.hand.sketching import write_line
+from synthgen.renderers.look.camera import Camera
+from synthgen.renderers.look.check import find_fault
+from synthgen.renderers.look.fit import fit_style
+from synthgen.renderers.look.paint import paint, paint_plainly
+from synthgen.renderers.look.paper import restore_paper
+
+TRIES = 4  # styles tried with the chosen renderer, and then again with the compositor
+
+
+class Stream(IntEnum):
+    """Each step has its own random numbers, so that a change to one leaves the others' draws alone."""
+
+    HAND = 101
+    STYLE = 102
+    CAMERA = 103
+
+
+class SampleMaker:
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        self.settings = recipe.settings
+
+    def sketch(self, index: int) -> Sketch:
+        script = self.recipe.content.draw(index)
+        line = write_line(script, self.recipe.height, self._rng(Stream.HAND, index), self.settings.hand)
+        return Sketch(index, script.label, script.writer, script.source, line.skeleton, line.boxes, line.draws)
+
+    def draft(self, sketch: Sketch, attempt: int = 0) -> Draft:
+        """Pairs the sketch with a style from its own sequence."""
+        rng = self._rng(Stream.STYLE, sketch.index, attempt)
+        style_index = int(rng.integers(len(self.recipe.styles)))
+        style = self.recipe.styles.image(style_index)
+        height, width = sketch.skeleton.shape
+        start = int(rng.integers(max(0, style.shape[1] - width), endpoint=True))
+        sketch = replace(sketch, draws=sketch.draws | {"style": {"start": start}})
+        return Draft(sketch, fit_style(style, height, width, start), style_index)
+
+    def finish(self, draft: Draft, rendered: Rgb | None) -> Sample:
+        """Photographs the network's rendering, or paints the draft if there is none. Retries until the check passes."""
+        sketch, rejections = draft.sketch, []
+        for attempt in range(2 * TRIES):
+            if attempt:
+                draft = self.draft(sketch, attempt)
+                rendered = self._render(draft) if attempt < TRIES else None
+            rng = self._rng(Stream.CAMERA, sketch.index, attempt)
+            camera = Camera.draw(rng, self.settings.camera, self.recipe.height)
+            image = camera.shoot(self._on_paper(draft, rendered), rng)
+            fault = find_fault(image, sketch.skeleton, sketch.boxes)
+            if fault is None:
+                style_source, draws = self.recipe.styles.name(draft.style_index), draft.sketch.draws
+                break
+            rejections.append(fault)
+        else:
+            camera = Camera(blur=0, rows=self.recipe.height, sharpen=0, noise=0, jpeg_quality=camera.jpeg_quality)
+            image, style_source, draws = paint_plainly(sketch.skeleton), "plain paper", sketch.draws | {"style": {}}
+        return Sample(
+            index=sketch.index,
+            label=sketch.label,
+            jpeg=camera.encode(image),
+            width=image.shape[1],
+            height=image.shape[0],
+            writer=sketch.writer,
+            ink_source=sketch.ink_source,
+            style_source=style_source,
+            boxes=None if sketch.boxes is None else sketch.boxes.astype(int).tolist(),
+            draws=draws | {"camera": vars(camera)},
+            rejections=tuple(rejections),
+            painted=rendered is None,
+        )
+
+    def make(self, index: int) -> Sample:
+        draft = self.draft(self.sketch(index))
+        return self.finish(draft, self._render(draft))
+
+    def _on_paper(self, draft: Draft, rendered: Rgb | None) -> Rgb:
+        if rendered is None:
+            return paint(draft.sketch.skeleton, draft.style)
+        return restore_paper(rendered, draft.sketch.skeleton, draft.style) if self.settings.restore_paper else rendered
+
+    def _render(self, draft: Draft) -> Rgb | None:
+        return self._engine.render([draft.sketch.skeleton], [draft.style])[0] if self._engine else None
+
+    @cached_property
+    def _engine(self) -> Engine | None:
+        return open_engine(self.recipe.model) if self.recipe.model else None
+
+    def _rng(self, stream: Stream, index: int, attempt: int = 0) -> np.random.Generator:
+        return np.random.default_rng([stream, attempt, index, self.settings.seed])

@@ -1,0 +1,57 @@
+"""Settings with their inputs opened: all that a worker needs to make any sample."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, Self
+
+from synthgen.configs.errors import UserError
+from synthgen.configs.sample import SampleSettings
+from synthgen.models.folder import ModelFolder
+from synthgen.renderers.ink.content import Content, open_content
+from synthgen.renderers.styles.bank import StyleBank, open_styles
+from synthgen.renderers.styles.synthetic import SyntheticStyles
+
+# Raise this with any change that alters samples, so that no dataset is finished by a different generator.
+GENERATOR_VERSION = 1
+PAINT_HEIGHT = 64
+PATH_SETTINGS = {"ink", "text", "dictionary", "styles", "model"}  # these count by content, wherever they lie
+
+
+@dataclass(frozen=True)
+class Recipe:
+    settings: SampleSettings
+    content: Content
+    styles: StyleBank | SyntheticStyles
+    model: ModelFolder | None
+    height: int
+
+    @classmethod
+    def open(cls, settings: SampleSettings) -> Self:
+        model = ModelFolder.open(settings.model) if settings.renderer == "network" else None
+        height = model.height if model else settings.height or PAINT_HEIGHT
+        if settings.height not in (None, height):
+            raise UserError(f"height: the model renders lines {height} high. Drop the setting, or train another model.")
+        content = open_content(settings, settings.seed)
+        styles = open_styles(settings, height) if settings.styles else SyntheticStyles(height)
+        return cls(settings, content, styles, model, height)
+
+    def identity(self) -> dict[str, Any]:
+        """Two recipes with the same identity make the same samples."""
+        values = self.settings.model_dump(mode="json", include=SampleSettings.model_fields.keys() - PATH_SETTINGS)
+        for group in ("hand", "camera"):
+            values |= {f"{group}.{key}": value for key, value in values.pop(group).items()}
+        return values | {
+            "height": self.height,
+            "ink and text": self.content.digest,
+            "styles": self.styles.digest,
+            "model": self.model.digest if self.model else None,
+            "generator version": GENERATOR_VERSION,
+        }
+
+    @property
+    def skips(self) -> dict[str, int]:
+        return dict(Counter(self.content.skips) + Counter(self.styles.skips))
+
+    @property
+    def provenance(self) -> list[dict[str, Any]]:
+        return [*self.content.provenance, *self.styles.provenance]

@@ -1,0 +1,62 @@
+"""Setting glyphs side by side, and letting a whole line sway."""
+
+import numpy as np
+
+from synthgen.renderers.arrays import Floats
+from synthgen.renderers.hand.trace import Trace, scatter
+from synthgen.renderers.hand.writer import Writer
+
+SPACE = 0.45
+NARROW = 0.45  # a narrower or flatter glyph keeps clear of its neighbours, or it would read as one of their strokes
+CLEARANCE = 0.07
+WIDEST_LETTER_GAP = 0.14  # so that a gap inside a word never looks like a space
+
+
+def pose_glyphs(trace: Trace, writer: Writer, is_hanzi: Floats, rng: np.random.Generator) -> Trace:
+    """Gives each glyph the writer's slant and aspect, and a size, turn and height of its own."""
+    count, glyph = len(is_hanzi), trace.glyph_of_point
+    low, high = trace.glyph_bounds()
+    offset = trace.points - ((low.real + high.real) / 2 + 0.5j)[glyph]
+    # Letters and marks stray less: size and place are all that part o from O, or a comma from an apostrophe.
+    size, shape, place = scatter(rng, 3 * count).reshape(3, -1) * writer.unrest * (0.4 + 0.6 * is_hanzi)
+    ink = np.bincount(glyph, minlength=count) / np.maximum(np.bincount(glyph).mean(), 1)
+    density = (1 - writer.evenness) * is_hanzi * 0.22 * np.clip(np.log(ink), -1, 0.4)
+    scale = np.exp(0.06 * size.real + density)
+    width = scale * writer.aspect * np.exp(0.07 * size.imag)
+    slant = writer.slant + 0.045 * shape.real
+    rise = writer.rise * (0.3 + 0.7 * is_hanzi) + 0.04 * shape.imag
+    across, down = width * (1 - 1j * rise), scale * (1j - slant)
+    middle = 1j * (0.5 + 0.035 * place.real)
+    return trace.moved_to(offset.real * across[glyph] + offset.imag * down[glyph] + middle[glyph])
+
+
+def set_in_line(
+    trace: Trace, writer: Writer, is_hanzi: Floats, spaces_before: Floats, rng: np.random.Generator
+) -> Trace:
+    low, high = trace.glyph_bounds()
+    widths = (high - low).real
+    gaps = writer.gap + 0.04 * writer.unrest * scatter(rng, len(widths) - 1).real
+    narrow = (np.minimum(widths, (high - low).imag) < NARROW) | (is_hanzi == 0)
+    gaps = np.where(narrow[1:] | narrow[:-1], np.maximum(gaps, CLEARANCE), np.maximum(gaps, -0.08))
+    gaps = np.where(is_hanzi[1:] + is_hanzi[:-1] == 0, np.minimum(gaps, WIDEST_LETTER_GAP), gaps)
+    is_mark = (widths < NARROW) & ((high - low).imag < NARROW)
+    gaps += is_mark[:-1] * is_hanzi[1:] * rng.uniform(0.05, 0.4)  # the pause after punctuation
+    lefts = np.concatenate([[0], (widths[:-1] + gaps + SPACE * spaces_before[1:]).cumsum()])
+    return trace.moved_to(trace.points + (lefts - low.real)[trace.glyph_of_point])
+
+
+def restyle_line(trace: Trace, writer: Writer, rng: np.random.Generator) -> Trace:
+    """Varies ink that has no character boundaries: half a writer's slant and aspect, and a gentle elastic field."""
+    waves = np.exp(2j * np.pi * rng.random((3, 1))) * rng.uniform(2.5, 7, (3, 1))
+    ripples = np.sin((trace.points * waves).real + 2 * np.pi * rng.random((3, 1)))
+    points = trace.points + (0.014 * writer.unrest * scatter(rng, 3)[:, None] * ripples).sum(0)
+    return trace.moved_to(points.real * writer.aspect**0.5 + points.imag * (1j - writer.slant / 2))
+
+
+def sway(trace: Trace, writer: Writer, rng: np.random.Generator) -> Trace:
+    """Slope, and the slow drift of baseline and size."""
+    x, y = trace.points.real, trace.points.imag
+    length = max(x.max(), 4.0)
+    baseline, size = np.sin(rng.uniform(0.3, 0.9, (2, 1)) * x + 2 * np.pi * rng.random((2, 1)))
+    fall = writer.slope * (x - x.max() / 2) / length
+    return trace.moved_to(trace.points + 1j * (writer.drift * (baseline + 2 * size * (y - 0.5)) + fall))

@@ -1,0 +1,78 @@
+"""How a hand departs from the template: stroke by stroke, component by component, and as a whole.
+
+`freedom` is a number per glyph, from 0 (keep its shape) to 1.
+"""
+
+import numpy as np
+
+from synthgen.renderers.arrays import Floats, Ints
+from synthgen.renderers.hand.trace import Trace, bounds, scatter, starts_of
+from synthgen.renderers.hand.writer import Writer
+
+COMPONENT_OVERLAP = 0.13  # parts of a character that overlap less than this move apart from each other
+
+
+def vary_strokes(trace: Trace, writer: Writer, freedom: Floats, rng: np.random.Generator) -> Trace:
+    """Straightens nearly straight strokes, then turns, scales and shifts each stroke about its middle."""
+    points, lengths, count = trace.points, trace.lengths, len(trace.lengths)
+    free = freedom[trace.glyphs]
+    first, last = points[trace.starts], points[trace.starts + lengths - 1]
+    chord = last - first
+    span = np.abs(chord) + 1e-9
+    middle = (first + last) / 2
+    direction = (chord / span).repeat(lengths)
+    offset = points - middle.repeat(lengths)
+    sideways = (offset * direction.conj()).imag
+    is_straight = np.maximum.reduceat(np.abs(sideways), trace.starts) < 0.15 * span
+    offset -= 1j * direction * sideways * (writer.straightening * free * is_straight).repeat(lengths)
+
+    noise = scatter(rng, count) * writer.unrest * free
+    shortness = np.clip(1 - span, 0.3, 1) * np.where(is_straight, 1, 0.6)  # short ticks vary most
+    growth = 0.16 * shortness * noise.real + writer.reach * free * (span - 0.4)
+    turn = np.exp(growth + 0.13j * shortness * noise.imag)
+    shift = 0.016 * writer.unrest * free * scatter(rng, count)
+    return trace.moved_to((middle + shift).repeat(lengths) + offset * turn.repeat(lengths))
+
+
+def component_starts(trace: Trace) -> Ints:
+    """The strokes that begin a component: all later strokes of the glyph lie right of, or below, all earlier ones."""
+    low, high = bounds(trace.points, trace.starts)
+    apart = 100.0 * trace.glyphs  # lets one running maximum serve every glyph, and cuts between glyphs
+    is_start = np.zeros(len(apart), bool)
+    is_start[0] = True
+    for near, far in ((low.real, high.real), (low.imag, high.imag)):
+        written = np.maximum.accumulate(far + apart)
+        to_come = np.minimum.accumulate((near + apart)[::-1])[::-1]
+        is_start[1:] |= to_come[1:] > written[:-1] - COMPONENT_OVERLAP
+    return np.flatnonzero(is_start)
+
+
+def vary_components(trace: Trace, writer: Writer, freedom: Floats, rng: np.random.Generator) -> Trace:
+    strokes = component_starts(trace)
+    lengths = np.add.reduceat(trace.lengths, strokes)
+    low, high = bounds(trace.points, starts_of(lengths))
+    middle = (low + high) / 2
+    amount = writer.unrest * freedom[trace.glyphs[strokes]]
+    shift, stretch, turn = scatter(rng, 3 * len(strokes)).reshape(3, -1) * amount
+    offset = trace.points - middle.repeat(lengths)
+    # z·a + conj(z)·b is any linear map: a turns and scales, b changes the aspect.
+    similar = np.exp(0.08 * turn.real + 0.04j * turn.imag).repeat(lengths)
+    squash = (0.05 * stretch.real).repeat(lengths)
+    moved = middle + 0.018 * shift.real + 0.03j * shift.imag
+    return trace.moved_to(moved.repeat(lengths) + offset * similar + offset.conj() * squash)
+
+
+def warp_glyphs(trace: Trace, writer: Writer, freedom: Floats, rng: np.random.Generator) -> Trace:
+    """A smooth field for each glyph. Its slope stays below 1, so it never folds and strokes keep their order."""
+    count, glyph = len(freedom), trace.glyph_of_point
+    x, y = trace.points.real - 0.45, trace.points.imag - 0.5
+    proportion_x, proportion_y, taper, ripple = scatter(rng, 4 * count).reshape(4, -1) * writer.unrest * freedom
+    wave = np.exp(2j * np.pi * rng.random(count)) * 6.0
+    phase = wave.real[glyph] * x + wave.imag[glyph] * y + (2 * np.pi * rng.random(count))[glyph]
+    return trace.moved_to(
+        trace.points
+        + (0.16 * proportion_x.real + 0.07j * proportion_x.imag)[glyph] * (0.2 - x * x)
+        + (0.07 * proportion_y.real + 0.16j * proportion_y.imag)[glyph] * (0.2 - y * y)
+        + (0.14 * taper)[glyph] * (x * y)
+        + (0.014 * ripple)[glyph] * np.sin(phase)
+    )

@@ -1,0 +1,60 @@
+"""What a phone does to a page. Nothing here moves the ink, so character boxes stay true."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Self
+
+import cv2
+import numpy as np
+
+from synthgen.configs.look import CameraSettings
+from synthgen.renderers.arrays import Rgb
+
+FEWEST_ROWS = 28  # below this, dense characters cannot be read
+
+
+@dataclass(frozen=True)
+class Camera:
+    blur: float  # Gaussian sigma in pixels
+    rows: int  # the line's height on the sensor
+    sharpen: float
+    noise: float  # deviation in grey levels
+    jpeg_quality: int
+
+    @classmethod
+    def draw(cls, rng: np.random.Generator, settings: CameraSettings, height: int) -> Self:
+        def sometimes(chance: float, low: float, high: float) -> float:
+            return rng.uniform(low, high) if rng.random() < chance else 0.0
+
+        fewest = min(height, max(FEWEST_ROWS, height * 0.44))
+        return cls(
+            blur=sometimes(settings.blur, 0.4, 1.1) * height / 64,
+            rows=round(sometimes(settings.low_resolution, fewest, max(fewest, 0.8 * height))) or height,
+            sharpen=sometimes(settings.sharpen, 0.3, 1.0),
+            noise=sometimes(settings.noise, 1, 4),
+            jpeg_quality=int(rng.integers(*settings.jpeg_quality, endpoint=True)),
+        )
+
+    def shoot(self, image: Rgb, rng: np.random.Generator) -> Rgb:
+        height, width = image.shape[:2]
+        if self.blur:
+            image = cv2.GaussianBlur(image, (0, 0), self.blur)
+        if self.rows < height:
+            size = (max(1, round(width * self.rows / height)), self.rows)
+            image = cv2.resize(cv2.GaussianBlur(image, (3, 3), 0.3 * height / self.rows), size)
+        if self.noise:
+            noise = np.resize(_noise()[rng.integers(1 << 16) :][: image.size], image.shape)
+            image = cv2.addWeighted(image, 1, noise, self.noise / 32, -4 * self.noise)
+        if self.sharpen:
+            image = cv2.addWeighted(image, 1 + self.sharpen, cv2.blur(image, (3, 3)), -self.sharpen, 0)
+        return image if self.rows == height else cv2.resize(image, (width, height))
+
+    def encode(self, image: Rgb) -> bytes:
+        options = [cv2.IMWRITE_JPEG_QUALITY, self.jpeg_quality]
+        return cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), options)[1].tobytes()
+
+
+@cache
+def _noise() -> Rgb:
+    """Drawn once: fresh noise would cost more than all the other effects."""
+    return np.random.default_rng(0).normal(128, 32, 1 << 18).clip(0, 255).astype(np.uint8)

@@ -1,0 +1,59 @@
+"""The check that every sample passes: each character shows whole, and nothing else looks like writing."""
+
+import cv2
+import numpy as np
+
+from synthgen.renderers.arrays import Floats, Grey, Ints, Rgb, Skeleton
+from synthgen.renderers.look.marks import box, darkness, level_at, ruling
+
+FAINTEST_LINE = 28  # grey levels between the median stroke and its paper
+FAINTEST_STROKE = 12
+SHOWS = 0.3  # of the line's contrast
+MOST_MISSING = 2  # skeleton pixels in a character at height 64: fewer than a dot has
+STRAY = 0.35  # of the line's contrast
+MOST_STRAY = 0.008  # of a square of the line's height
+
+
+def count_in(mask: Grey, boxes: Ints) -> Ints:
+    table = cv2.integral(mask)
+    left, top, right, bottom = boxes.T
+    return (table[bottom, right] - table[top, right] - table[bottom, left] + table[top, left]) // 255
+
+
+def windows(height: int, width: int) -> Ints:
+    """Overlapping squares, which stand in for characters whose places are unknown."""
+    lefts = np.arange(0, width, height // 2)
+    return np.stack([lefts, 0 * lefts, np.minimum(lefts + height, width), 0 * lefts + height], 1)
+
+
+def find_fault(image: Rgb, skeleton: Skeleton, boxes: Floats | None = None) -> str | None:
+    """Why the image does not truly show the skeleton, or None. It is judged in grey, as most recognisers see it."""
+    height, width = skeleton.shape
+    squares = windows(height, width)
+    characters = squares if boxes is None else boxes.astype(np.int64)
+    strokes = cv2.compare(skeleton, 0, cv2.CMP_GT)
+    dark = darkness(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
+    nearby = cv2.dilate(dark, box(3))
+    contrast = level_at(nearby, 0.5, strokes)
+    if contrast < FAINTEST_LINE:
+        return "faint ink"
+
+    missing = count_in(strokes & cv2.compare(nearby, max(FAINTEST_STROKE, SHOWS * contrast), cv2.CMP_LT), characters)
+    if (missing > np.minimum(MOST_MISSING * height // 64, count_in(strokes, characters) // 3)).any():
+        return "missing strokes"
+
+    # Ink so thick that strokes run together leaves no paper inside the character.
+    solid = cv2.erode(cv2.compare(dark, 0.75 * contrast, cv2.CMP_GT), box(height // 6))
+    if (count_in(solid, characters) > (height / 12) ** 2).any():
+        return "blotted character"
+
+    away = cv2.bitwise_not(cv2.dilate(strokes, box(height // 6)))
+    limit = max(FAINTEST_STROKE, STRAY * contrast)
+
+    def too_much(marks: Grey) -> bool:
+        return bool((count_in(away & cv2.compare(marks, limit, cv2.CMP_GT), squares) > MOST_STRAY * height**2).any())
+
+    # Ruling is dear to find, and most lines pass without.
+    if too_much(dark) and too_much(cv2.subtract(dark, ruling(dark, 2 * contrast))):
+        return "stray writing"
+    return None

@@ -1,0 +1,42 @@
+"""Telling marks from the paper they lie on."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from synthgen.renderers.arrays import Grey, Rgb
+
+
+@cache
+def box(rows: int, columns: int | None = None) -> Grey:
+    """A rectangular kernel with odd sides, so that it has a centre."""
+    return np.ones((rows | 1, (rows if columns is None else columns) | 1), np.uint8)
+
+
+def darkest_channel(image: Rgb) -> Grey:
+    """Shows ink of any colour."""
+    red, green, blue = cv2.split(image)
+    return cv2.min(cv2.min(red, green), blue)
+
+
+def darkness(grey: Grey) -> Grey:
+    """How much darker each pixel is than the paper around it."""
+    return cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, box(len(grey) // 4))
+
+
+def level_at(values: Grey, share: float, mask: Grey | None = None) -> int:
+    """A quantile, several times faster than NumPy's."""
+    counts = cv2.calcHist([values], [0], mask, [256], [0, 256]).ravel().cumsum()
+    return int(counts.searchsorted(share * counts[-1]))
+
+
+def ruling(dark: Grey, ink_level: int) -> Grey:
+    """The part of the darkness that runs on further than any stroke: across two characters, or from top to bottom."""
+    height = len(dark)
+    # Thickened first, so that a line may slope.
+    across = cv2.morphologyEx(cv2.dilate(dark, box(3, 1)), cv2.MORPH_OPEN, box(1, height * 3 // 2))
+    columns = cv2.dilate(dark, box(1, 3)).min(0)
+    # In a tight crop a stroke, too, reaches from top to bottom; ruling is the paler.
+    columns[columns > 0.55 * ink_level] = 0
+    return np.minimum(dark, np.maximum(across, columns))

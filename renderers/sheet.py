@@ -1,0 +1,36 @@
+"""Contact sheets."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from synthgen.configs.errors import UserError
+from synthgen.renderers.arrays import Rgb, Skeleton
+
+GUTTER = 6
+BACKDROP = (225, 225, 230)
+
+
+def contact_sheet(rows: Sequence[Sequence[Rgb | Skeleton]]) -> Rgb:
+    """A table of pictures, with skeletons shown black on white."""
+    columns = range(max(map(len, rows)))
+    widths = [max(row[column].shape[1] for row in rows if column < len(row)) + GUTTER for column in columns]
+    heights = [max(map(len, row)) + GUTTER for row in rows]
+    sheet = np.full((sum(heights) + GUTTER, sum(widths) + GUTTER, 3), BACKDROP, np.uint8)
+    for row, top in zip(rows, np.cumsum([GUTTER, *heights]), strict=False):
+        for cell, left in zip(row, np.cumsum([GUTTER, *widths]), strict=False):
+            shown = cell if cell.ndim == 3 else np.where(cell, 0, 255)[..., None]
+            sheet[top : top + cell.shape[0], left : left + cell.shape[1]] = shown
+    return sheet
+
+
+def save_picture(path: Path, picture: Rgb) -> None:
+    if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
+        raise UserError(f"{path}: a picture's name must end in .png or .jpg.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(picture).save(path, quality=88)
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror or error}.") from None
