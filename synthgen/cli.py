@@ -13,6 +13,7 @@ from synthgen.commands.preview import preview
 from synthgen.commands.train import train
 from synthgen.commands.verify import verify
 from synthgen.configs.errors import UserError
+from synthgen.pipeline.errors import JobError
 
 app = typer.Typer(
     help="Labelled, photo-like handwritten text lines for training OCR.",
@@ -32,6 +33,6 @@ def main() -> None:
     log.propagate = False
     try:
         app()
-    except UserError as error:
+    except (UserError, JobError) as error:
         print(f"error: {error}", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(2 if isinstance(error, UserError) else 1)
