@@ -1,13 +1,14 @@
 """What the lines say, and whose ink writes them."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Final, Literal
+from typing import Annotated, Any, Final, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from synthgen.configs.base import Settings, UserPath, UserPaths, as_list
 
 BUILTIN: Final = "builtin"
+DEFAULT_MIN_COUNT = 10
 
 
 class InkSetting(Settings):
@@ -31,4 +32,10 @@ class ContentSettings(Settings):
     text: UserPaths = ()  # none: lines made up from word frequencies
     max_length: int = Field(24, ge=1, le=200)  # of a label taken from text; line ink is never cut
     dictionary: UserPath | None = None  # one character a line
-    min_count: int = Field(10, ge=1, le=100_000)  # of each character of `dictionary` in the labels
+    min_count: int = Field(DEFAULT_MIN_COUNT, ge=1, le=100_000)  # of each character of `dictionary` in the labels
+
+    @model_validator(mode="after")
+    def _min_count_needs_a_dictionary(self) -> Self:
+        if self.min_count != DEFAULT_MIN_COUNT and self.dictionary is None:
+            raise ValueError("min_count needs `dictionary`, a file with one character a line")
+        return self

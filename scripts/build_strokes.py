@@ -1,8 +1,8 @@
 """Converts three open stroke packages, and marks.yaml, into the built-in templates.
 
-    npm pack hanzi-writer-data@2.0.1 hersheytext@2.0.0
-    apt-get source --download-only tegaki-zinnia-simplified-chinese
-    python scripts/build_strokes.py FOLDER_WITH_THE_THREE_ARCHIVES
+npm pack hanzi-writer-data@2.0.1 hersheytext@2.0.0
+apt-get source --download-only tegaki-zinnia-simplified-chinese
+python scripts/build_strokes.py FOLDER_WITH_THE_THREE_ARCHIVES
 """
 
 import json
@@ -19,10 +19,10 @@ from synthgen.configs.base import read_yaml
 from synthgen.renderers.arrays import Floats
 from synthgen.renderers.ink.builtin import FOLDER, UNITS
 from synthgen.renderers.ink.packed import Packed
+from synthgen.renderers.ink.placing import BASELINE, CAPITAL_HEIGHT
 from synthgen.renderers.ink.strokes import Strokes
 
 Glyphs = dict[str, Strokes]
-CAPITAL_HEIGHT, BASELINE = 0.68, 0.84
 
 
 def unpack(archive: Path, pattern: str) -> dict[str, bytes]:
@@ -83,10 +83,18 @@ def read_tomoe(archive: Path) -> Glyphs:
 def read_font(svg: bytes) -> Glyphs:
     entries = ElementTree.fromstring(svg).iterfind(".//{*}glyph[@d]")
     glyphs = {entry.attrib["unicode"]: parse_path(entry.attrib["d"]) for entry in entries}
-    low, high = Packed.of([glyphs[character] for character in "0123456789ABCDEHKLMNORSTUVXZ"]).bounds()
+    low, high = Packed.of([glyphs[character] for character in "ABCDEHKLMNORSTUVXZ"]).bounds()
     baseline = float(np.median(low[:, 1]))
     hanzi = (float(np.median(high[:, 1])) - baseline) / CAPITAL_HEIGHT
-    return on_the_line(glyphs, baseline + BASELINE * hanzi, baseline - (1 - BASELINE) * hanzi, flip=True)
+    glyphs = on_the_line(glyphs, baseline + BASELINE * hanzi, baseline - (1 - BASELINE) * hanzi, flip=True)
+    return glyphs | {digit: as_tall_as_a_capital(glyphs[digit]) for digit in "0123456789"}
+
+
+def as_tall_as_a_capital(glyph: Strokes) -> Strokes:
+    """Felix has old-style figures, which nobody writes among hanzi: its 0 would be an o."""
+    heights = glyph.points[:, 1]
+    points = (glyph.points - [0, heights.max()]) * (CAPITAL_HEIGHT / np.ptp(heights)) ** np.array([0.5, 1])
+    return Strokes(points + np.array([0, BASELINE]), glyph.lengths)
 
 
 def direction_map(glyph: Strokes) -> Floats:
@@ -106,11 +114,11 @@ def direction_map(glyph: Strokes) -> Floats:
 
 def same_characters(hand: Glyphs, reference: Glyphs) -> Glyphs:
     """Tomoe holds some wrong and some Japanese forms. An entry stays if it has the reference's stroke count and
-    looks about as much like its own reference as like any other."""
+    looks like its own reference, and more so than like any other."""
     names = [name for name in hand if name in reference]
     own, theirs = (np.array([direction_map(glyphs[name]) for name in names]) for glyphs in (hand, reference))
     likeness = own @ theirs.T
-    alike = likeness.diagonal() >= likeness.max(axis=1) - 0.05
+    alike = likeness.diagonal() >= np.maximum(likeness.max(axis=1), 0.75)
     return {
         name: hand[name]
         for name, keep in zip(names, alike, strict=True)
@@ -134,8 +142,10 @@ def main(archives: Path) -> None:
     for name, svg in unpack(archives / "hersheytext-2.0.0.tgz", r"EMS(Tech|Felix)\.svg").items():
         save(name.removeprefix("EMS").lower(), read_font(svg))
     marks = read_yaml(Path(__file__).with_name("marks.yaml"))
-    for name, variant in (("marks-round", 0), ("marks-quick", -1)):
-        save(name, on_the_line({mark: parse_path(paths[variant]) for mark, paths in marks.items()}, 0, 100))
+    for name, variant in (("round", 0), ("quick", -1)):
+        glyphs = on_the_line({mark: parse_path(paths[variant]) for mark, paths in marks.items()}, 0, 100)
+        save(f"marks-{name}", {mark: glyph for mark, glyph in glyphs.items() if not mark.isdecimal()})
+        save(f"digits-{name}", {mark: glyph for mark, glyph in glyphs.items() if mark.isdecimal()})
 
 
 if __name__ == "__main__":

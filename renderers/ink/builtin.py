@@ -16,7 +16,12 @@ from synthgen.renderers.ink.twins import TWINS, plain_form
 FOLDER = Path(__file__).parent / "templates"
 UNITS = 250  # stored steps in the height of a hanzi
 # A writer takes one set of each family. The first of a family fills the gaps of the others.
-FAMILIES = (("marks-round", "marks-quick"), ("kai", "tomoe"), ("tech", "felix"))
+FAMILIES = (
+    ("marks-round", "marks-quick"),
+    ("kai", "tomoe"),
+    ("tech", "felix"),
+)
+DIGITS = ("digits-round", "digits-quick", None)  # None leaves the digits to the writer's Latin font
 LICENCE = "Arphic Public License, LGPL 2.1+ and SIL OFL 1.1; see THIRD_PARTY_NOTICES.md"
 
 
@@ -54,7 +59,7 @@ class BuiltinHand:
 
 
 def pick_hand(rng: Random) -> BuiltinHand:
-    return BuiltinHand([rng.choice(family) for family in FAMILIES])
+    return BuiltinHand([name for family in (DIGITS, *FAMILIES) if (name := rng.choice(family))])
 
 
 @cache
@@ -65,4 +70,4 @@ def builtin_characters() -> frozenset[str]:
 
 
 def builtin_digest() -> str:
-    return "".join(template_set(name).digest for family in FAMILIES for name in family)
+    return "".join(template_set(name).digest for family in (DIGITS, *FAMILIES) for name in family if name)

@@ -1,50 +1,54 @@
 """What sample i says, and its ink."""
 
-import hashlib
+import logging
 from dataclasses import dataclass
-from functools import cache
-from random import Random
+from functools import lru_cache
 from typing import Any
 
 from synthgen.configs.content import ContentSettings
 from synthgen.configs.errors import UserError
-from synthgen.renderers.ink.builtin import builtin_characters, builtin_digest, pick_hand
+from synthgen.renderers.ink.mixer import Mixer
 from synthgen.renderers.ink.strokes import GlyphText, InkLine
-from synthgen.renderers.text.alphabet import Alphabet
-from synthgen.renderers.text.corpus import Corpus
-from synthgen.renderers.text.invented import InventedText
 
-
-@cache
-def open_text(settings: ContentSettings, seed: int) -> Corpus | InventedText:
-    if settings.text:
-        return Corpus(settings.text, Alphabet(builtin_characters()), settings.max_length, seed)
-    return InventedText(builtin_characters(), settings.max_length, seed)
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Content:
+    """Holds no ink or text, so it travels lightly; each process opens the cached indexes at its first draw."""
+
     settings: ContentSettings
     seed: int
     digest: str
     skips: dict[str, int]
     provenance: list[dict[str, Any]]
     longest_label: int
+    least_count: int  # of samples, for the dictionary to be balanced
 
     def draw(self, index: int) -> GlyphText | InkLine:
-        label = open_text(self.settings, self.seed).label(index)
-        hand = pick_hand(Random(f"{self.seed}/writer/{index}"))
-        glyphs = tuple(None if character == " " else hand.glyph(character) for character in label)
-        return GlyphText(label, glyphs, (True,) * len(label), hand.name, "builtin")
+        return mixer_of(self.settings, self.seed, self.digest).draw(index)
 
     def check_count(self, n: int) -> None:
-        """No balancing is offered yet, so every n will do."""
+        if n < self.least_count:
+            raise UserError(
+                f"--n {n} is too few to show each character of {self.settings.dictionary} {self.settings.min_count} "
+                f"times. Use --n {self.least_count} or more, or lower min_count."
+            )
 
 
 def open_content(settings: ContentSettings, seed: int) -> Content:
+    """Checks and indexes every input."""
     settings = ContentSettings(**{key: getattr(settings, key) for key in ContentSettings.model_fields})
-    if settings.ink or settings.dictionary:
-        raise UserError("Only the built-in strokes can be used so far.")
-    text = open_text(settings, seed)
-    digest = hashlib.sha256((builtin_digest() + text.digest).encode()).hexdigest()
-    return Content(settings, seed, digest, text.skips, text.provenance, text.longest)
+    mixer = Mixer(settings, seed)
+    for notice in mixer.notices:
+        log.warning(notice)
+    skips = dict(sorted(mixer.skips.items()))
+    return Content(settings, seed, mixer.digest, skips, mixer.provenance, mixer.longest_label, mixer.least_count)
+
+
+@lru_cache(maxsize=8)
+def mixer_of(settings: ContentSettings, seed: int, digest: str) -> Mixer:
+    mixer = Mixer(settings, seed)
+    if mixer.digest != digest:
+        raise UserError("The ink or text here differs from what the run began with. Put it back, or start a new run.")
+    return mixer

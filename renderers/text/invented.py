@@ -1,5 +1,6 @@
 """The default text: words drawn by frequency, with punctuation, numbers and some Latin. It has no grammar."""
 
+from math import ceil
 from random import Random
 
 from synthgen.renderers.text.vocabulary import Words, open_vocabulary
@@ -7,6 +8,7 @@ from synthgen.renderers.text.vocabulary import Words, open_vocabulary
 PAUSES = [*"，" * 22, *"。" * 6, *"、" * 5, *"：：；！？", "——", "……", "·"]
 ENDINGS = [*"。" * 12, *"，" * 5, *"！！？？；：."]
 BRACKETS = ["“”", "“”", "“”", "“”", "《》", "《》", "（）", "（）", "()", "‘’", "【】", "「」"]
+LIST_NUMBERS = ["{}.", "{}、", "({})"]
 UNITS = [*"个元人次天岁米分万号页", "kg", "cm", "℃", "", "", ""]
 LICENCE = "Word frequencies from wordfreq, CC BY-SA 4.0; see THIRD_PARTY_NOTICES.md"
 
@@ -24,10 +26,9 @@ class InventedText:
 
     def label(self, position: int) -> str:
         rng = Random(f"{self._seed}/invented/{position}")
-        length = max(1, round(rng.triangular(0.12, 1.02, 0.5) * self.longest - 0.01))
-        length = min(length, self.longest)
+        length = ceil(rng.triangular(0.1, 1, 0.5) * self.longest)
         ending = rng.choice(ENDINGS) if length > 3 and rng.random() < 0.35 else ""
-        line = rng.choice([f"{rng.randint(1, 9)}.", f"({rng.randint(1, 9)})"]) if length > 8 > rng.random() * 200 else ""
+        line = rng.choice(LIST_NUMBERS).format(rng.randint(1, 9)) if length > 8 and rng.random() < 0.04 else ""
         while (room := length - len(ending) - len(line)) > 0:
             phrase = self._phrase(rng, after_chinese=not line[-1:].isascii() or not line)
             if line[-1:].isalpha() and len(line) > 1 and room > len(phrase) + 2 and rng.random() < 0.13:
