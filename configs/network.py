@@ -26,7 +26,7 @@ class NetworkSettings(Settings):
     sample_spacing: int = Field(1, ge=1, le=32)  # m
 
     # Departures from the paper, all off in its preset.
-    fold: Literal[1, 2] = 2  # both stages run this many times smaller, and PixyMod ends in a pixel shuffle
+    fold: Literal[1, 2] = 2  # the network runs on pixel-unshuffled images, and ends in a pixel shuffle
     style_per_cell: bool = True  # style tensors and denominators once per 8×8 cell, then interpolated
     closing_window: int = Field(5, ge=1, le=31)  # AttnPixamp samples the style with its ink closed away; 1 is off
 

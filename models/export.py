@@ -1,9 +1,7 @@
 """Saving a network as a model folder, and loading it back."""
 
 import hashlib
-import io
 import os
-import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,10 +12,8 @@ from torch import nn
 from synthgen.configs.errors import UserError
 from synthgen.configs.network import NetworkSettings
 from synthgen.models.folder import DESCRIPTION, FORMAT_VERSION, GRAPH, HALF_GRAPH, WEIGHTS, Description, ModelFolder
+from synthgen.models.graph import export_graphs
 from synthgen.models.network.build import build_network
-from synthgen.models.network.pixels import OnPixels
-
-OPSET = 18
 
 
 def save_model(net: nn.Module, settings: NetworkSettings, folder: Path, training_pages: Iterable[str] = ()) -> None:
@@ -26,8 +22,8 @@ def save_model(net: nn.Module, settings: NetworkSettings, folder: Path, training
         name: tensor.detach().to("cpu", torch.float32).clone(memory_format=torch.contiguous_format)
         for name, tensor in net.state_dict().items()
     }
-    graph = export_graph(network_with(state, settings), settings.height)
-    files = {WEIGHTS: safetensors.torch.save(state), GRAPH: graph, HALF_GRAPH: in_half_precision(graph)}
+    graph, half_graph = export_graphs(network_with(state, settings), settings.height)
+    files = {WEIGHTS: safetensors.torch.save(state), GRAPH: graph, HALF_GRAPH: half_graph}
     description = Description(
         format_version=FORMAT_VERSION,
         network=settings,
@@ -58,31 +54,3 @@ def network_with(state: dict[str, torch.Tensor], settings: NetworkSettings) -> n
         network = build_network(settings)
     network.load_state_dict(state)
     return network.eval()
-
-
-def export_graph(network: nn.Module, height: int) -> bytes:
-    """ONNX of any batch and width. The tracing exporter is many times quicker than dynamo's and stores no paths."""
-    example = tuple(torch.zeros(1, height, height, channels, dtype=torch.uint8) for channels in (1, 3))
-    inputs, outputs = ["skeleton", "style"], ["image"]
-    buffer = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"), torch.no_grad():
-        torch.onnx.export(
-            OnPixels(network).eval(),
-            example,
-            buffer,  # type: ignore[arg-type]
-            input_names=inputs,
-            output_names=outputs,
-            dynamic_axes={name: {0: "batch", 2: "width"} for name in inputs + outputs},
-            opset_version=OPSET,
-            dynamo=False,
-        )
-    return buffer.getvalue()
-
-
-def in_half_precision(graph: bytes) -> bytes:
-    """Stored with the model because converting needs the `onnx` package, which generating does without."""
-    import onnx
-
-    from synthgen.models.engines.runtime import float16_converter
-
-    return float16_converter()(onnx.load_from_string(graph)).SerializeToString(deterministic=True)

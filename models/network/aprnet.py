@@ -15,8 +15,8 @@ class APRNet(nn.Module):
         super().__init__()
         fold = settings.fold
         self.coarse_stride = 2 * fold
-        self.content_encoder = Encoder(settings.encoder_widths, content=True)
-        self.style_encoder = Encoder(settings.encoder_widths, content=False)
+        self.content_encoder = Encoder(settings, content=True)
+        self.style_encoder = Encoder(settings, content=False)
         # A 1×1 convolution of the pixel-unshuffled skeleton. The projections that follow supply its bias.
         self.skeleton_map = nn.Conv2d(1, settings.skeleton_width, fold, fold, bias=False)
         self.coarse: AttnPixamp | PixyMod

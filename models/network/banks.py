@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from synthgen.configs.network import NetworkSettings
-from synthgen.models.network.encoder import LEVEL_STRIDES
+from synthgen.models.network.encoder import Level
 from synthgen.models.network.layers import CELL, resize
 
 
@@ -15,23 +15,22 @@ from synthgen.models.network.layers import CELL, resize
 class ContentBank:
     skeleton: Tensor
     skeleton_map: nn.Conv2d  # never applied: it folds into each projection
-    levels: list[Tensor]
+    levels: list[Level]
 
 
 class StyleBank:
-    def __init__(self, image: Tensor, levels: list[Tensor]) -> None:
+    def __init__(self, image: Tensor, levels: list[Level]) -> None:
         self.image = image
         self.levels = levels
-        pooled = [resize(level, stride, CELL) for level, stride in zip(levels, LEVEL_STRIDES, strict=True)]
-        self.cells = torch.cat(pooled, 1)  # S^(cat)
+        self.cells = torch.cat([resize(*level, CELL) for level in levels], 1)  # S^(cat)
 
 
-def project_levels(levels: list[Tensor], weights: list[Tensor], bias: Tensor | None, stride: int) -> Tensor:
+def project_levels(levels: list[Level], weights: list[Tensor], bias: Tensor | None, stride: int) -> Tensor:
     """A 1×1 convolution commutes with resizing, so each level is projected at the smaller of its two sizes."""
     sums: dict[int, Tensor] = {}
-    for level, weight, level_stride in zip(levels, weights, LEVEL_STRIDES, strict=True):
-        coarser = max(level_stride, stride)
-        projected = F.conv2d(resize(level, level_stride, coarser), weight, None if sums else bias)
+    for level, weight in zip(levels, weights, strict=True):
+        coarser = max(level.stride, stride)
+        projected = F.conv2d(resize(*level, coarser), weight, None if sums else bias)
         sums[coarser] = projected + sums[coarser] if coarser in sums else projected
     first, *rest = (resize(total, coarser, stride) for coarser, total in sums.items())
     return sum(rest, first)

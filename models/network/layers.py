@@ -21,14 +21,24 @@ def resize(features: Tensor, stride: int, new_stride: int) -> Tensor:
     return features
 
 
+def spread(cells: Tensor, factor: int) -> Tensor:
+    """Enlarges a style map. ONNX Runtime resizes four times faster in its blocked layout, but only a convolution
+    leads into that, so the exported graph gets one that changes nothing."""
+    if factor > 1 and torch.jit.is_tracing():
+        channels = int(cells.shape[1])
+        cells = F.conv2d(cells, torch.ones(channels, 1, 1, 1), groups=channels)
+    return resize(cells, factor, 1)
+
+
 def softmax_over_candidates(logits: Tensor) -> Tensor:
     """Softmax over axis 1. ONNX Runtime's own would transpose, then work through very short rows."""
     weights = torch.exp(logits - logits.detach().amax(1, keepdim=True))
     return weights / weights.sum(1, keepdim=True)
 
 
-def conv3x3(inputs: int, outputs: int, stride: int = 1, bias: bool = True) -> nn.Conv2d:
-    conv = nn.Conv2d(inputs, outputs, 3, stride, padding=1, bias=bias)
+def conv3x3(inputs: int, outputs: int, stride: int = 1, *, fold: int = 1, bias: bool = True) -> nn.Conv2d:
+    """With `fold`, it acts on the pixel-unshuffled input, without that being made."""
+    conv = nn.Conv2d(inputs, outputs, 3 * fold, stride * fold, padding=fold, bias=bias)
     nn.init.kaiming_normal_(conv.weight, LEAK)
     if conv.bias is not None:
         nn.init.zeros_(conv.bias)

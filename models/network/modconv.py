@@ -1,31 +1,41 @@
 """ModConv: modulation, convolution and normalisation, pixel by pixel (section 3.3.2, Eq. 2 to 8)."""
 
-import torch
+from typing import NamedTuple
+
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from synthgen.models.network.layers import conv3x3, resize
+from synthgen.models.network.layers import activate, conv3x3, resize, spread
 
 EPSILON = 1e-4  # chosen: half precision can hold it
 
 
-def modulate(content: Tensor, style: Tensor, coarseness: int) -> Tensor:
-    """Eq. 2. One pixel of `style` spans `coarseness` of `content`."""
-    return content * resize(style, coarseness, 1)
+class Content(NamedTuple):
+    """The content tensor `features × gain`. The gain waits for the next style, so one product applies both."""
+
+    features: Tensor
+    gain: Tensor | float  # at the style's size
+    coarseness: int  # how many pixels of `features` one of the style spans
+
+    def at_style_size(self) -> Tensor:
+        return resize(self.features, 1, self.coarseness) * self.gain
+
+    def modulated(self, style: Tensor) -> Tensor:
+        """Eq. 2."""
+        return self.features * spread(style * self.gain, self.coarseness)
 
 
 class ModConv(nn.Module):
-    """Eq. 8, then a bias as in StyleGANv2 (chosen)."""
+    """Eq. 8, then a leaky ReLU (chosen), which commutes with the positive gain."""
 
-    def __init__(self, inputs: int, outputs: int, coarseness: int, *, per_pixel: bool) -> None:
+    def __init__(self, inputs: int, outputs: int, *, per_pixel: bool) -> None:
         super().__init__()
-        self.coarseness, self.per_pixel = coarseness, per_pixel
+        self.per_pixel = per_pixel
         self.conv = conv3x3(inputs, outputs, bias=False)
-        self.bias = nn.Parameter(torch.zeros(outputs, 1, 1))
 
-    def forward(self, content: Tensor, style: Tensor) -> Tensor:
-        convolved = self.conv(modulate(content, style, self.coarseness))  # Eq. 3
-        return convolved * resize(self.variance(style).rsqrt(), self.coarseness, 1) + self.bias
+    def forward(self, content: Content, style: Tensor) -> Content:
+        convolved = self.conv(content.modulated(style))  # Eq. 3
+        return Content(activate(convolved), self.variance(style).rsqrt(), content.coarseness)
 
     def variance(self, style: Tensor) -> Tensor:
         """The square of Eq. 7. A style that is constant under the kernel needs only the kernel's sum."""

@@ -13,9 +13,9 @@ PYRAMID_ROWS = (4, 2, 1)
 class AttnMuSF(nn.Module):
     """The style tensor for one modulation: each query chooses among four scales of the style at its cell."""
 
-    def __init__(self, settings: NetworkSettings, channels: int, content_stride: int, stride: int) -> None:
+    def __init__(self, settings: NetworkSettings, channels: int, stride: int) -> None:
         super().__init__()
-        self.content_stride, self.stride = content_stride, stride
+        self.stride = stride
         self.rows = settings.height // CELL
         self.widths = [settings.fusion_width, channels]
         self.scale = settings.fusion_width**-0.5
@@ -26,7 +26,6 @@ class AttnMuSF(nn.Module):
 
     def forward(self, content: Tensor, style: StyleBank) -> Tensor:
         keys, values = self.pyramid(self.key_value(style.cells)).split(self.widths, 2)
-        content = resize(content, self.content_stride, self.stride)
         if self.stride == CELL:
             logits = ((self.query(content) * self.scale).unsqueeze(1) * keys).sum(2, keepdim=True)
             return (softmax_over_candidates(logits) * values).sum(1)
@@ -38,7 +37,7 @@ class AttnMuSF(nn.Module):
         return torch.stack([cells, *(resize(resize(cells, 1, stride), stride, 1) for stride in strides)], 1)
 
     def attend_by_cell(self, content: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-        """A cell's pixels share their keys, so q·k = x·(Wᵀk) is one small matrix product a cell, and Q is never made."""
+        """A cell's pixels share their keys, so q·k = x·(Wᵀk) is one small matrix product a cell, with no Q."""
         batch, channels, side = content.shape[0], self.widths[1], CELL // self.stride
         pixels = content.reshape(batch, channels, self.rows, side, -1, side).permute(0, 2, 4, 3, 5, 1).flatten(3, 4)
         keys = keys.permute(0, 3, 4, 1, 2) @ (self.query.weight.flatten(1) * self.scale)  # (B, h, w, 4, C)

@@ -32,8 +32,8 @@ class AttnPixamp(nn.Module):
         logits = torch.cat([(query * keys).sum(2) for keys in self.candidate_rows(self.key(style))], 1)
         weights = softmax_over_candidates(logits).unsqueeze(2).split(self.samples, 1)  # k × (B, k, 1, h, w)
         values = self.candidate_rows(self.values(style.image))
-        first, *rest = ((weight * value).sum(1) for weight, value in zip(weights, values, strict=True))
-        return sum(rest, first)
+        first, *rest = (weight * value for weight, value in zip(weights, values, strict=True))
+        return sum(rest, first).sum(1)
 
     def values(self, image: Tensor) -> Tensor:
         if self.closing_window > 1:

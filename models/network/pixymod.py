@@ -6,8 +6,8 @@ from torch import Tensor, nn
 
 from synthgen.configs.network import NetworkSettings
 from synthgen.models.network.banks import ContentBank, ContentProjection, StyleBank, StyleProjection
-from synthgen.models.network.layers import CELL, ToRgb, activate
-from synthgen.models.network.modconv import ModConv, modulate
+from synthgen.models.network.layers import CELL, ToRgb
+from synthgen.models.network.modconv import Content, ModConv
 from synthgen.models.network.musf import AttnMuSF
 
 
@@ -43,20 +43,20 @@ class PixyMod(nn.Module):
 
         def style_source(channels: int) -> nn.Module:
             if settings.variant in ("pixymod-musf", "aprnet"):
-                return AttnMuSF(settings, channels, stride, style_stride)
+                return AttnMuSF(settings, channels, style_stride)
             return StyleVector(settings, channels) if uniform else StyleTensor(settings, channels, style_stride)
 
         self.content = ContentProjection(settings, widths[0], stride)
         self.styles = nn.ModuleList(map(style_source, widths))
-        self.layers = nn.ModuleList(ModConv(*pair, self.coarseness, per_pixel=per_pixel) for pair in pairwise(widths))
+        self.layers = nn.ModuleList(ModConv(*pair, per_pixel=per_pixel) for pair in pairwise(widths))
         self.to_rgb = ToRgb(widths[-1], fold)
 
     def forward(self, content: ContentBank, style: StyleBank) -> Tensor:
-        features = self.content(content)
+        features = Content(self.content(content), 1.0, self.coarseness)
         for index, layer in enumerate(self.layers):
-            features = activate(layer(features, self.style(index, features, style)))
-        return self.to_rgb(modulate(features, self.style(-1, features, style), self.coarseness))
+            features = layer(features, self.style(index, features, style))
+        return self.to_rgb(features.modulated(self.style(-1, features, style)))
 
-    def style(self, index: int, features: Tensor, style: StyleBank) -> Tensor:
+    def style(self, index: int, features: Content, style: StyleBank) -> Tensor:
         source = self.styles[index]
-        return source(features, style) if isinstance(source, AttnMuSF) else source(style)
+        return source(features.at_style_size(), style) if isinstance(source, AttnMuSF) else source(style)

@@ -30,14 +30,14 @@ class ScGan(nn.Module):
         deepest = settings.encoder_widths[-1]
         widths = (deepest, *settings.modconv_widths)
         self.strides = [CELL, *(min(CELL, settings.fold << left) for left in reversed(range(len(widths) - 1)))]
-        self.content_encoder = Encoder(settings.encoder_widths, content=True)
-        self.style_encoder = Encoder(settings.encoder_widths, content=False)
+        self.content_encoder = Encoder(settings, content=True)
+        self.style_encoder = Encoder(settings, content=False)
         self.layers = nn.ModuleList(AdaInConv(*pair, deepest) for pair in pairwise(widths))
         self.to_rgb = ToRgb(widths[-1], settings.fold)
 
     def forward(self, skeleton: Tensor, style: Tensor) -> Tensor:
-        features = self.content_encoder(skeleton)[-1]
-        vector = F.adaptive_avg_pool2d(self.style_encoder(style)[-1], 1)
+        features = self.content_encoder(skeleton)[-1].features
+        vector = F.adaptive_avg_pool2d(self.style_encoder(style)[-1].features, 1)
         for layer, strides in zip(self.layers, pairwise(self.strides), strict=True):
             features = layer(resize(features, *strides), vector)
         return self.to_rgb(features)
