@@ -1,0 +1,52 @@
+"""Settings of `synthgen generate`: how many samples, where they go and what makes them."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BeforeValidator, Field
+
+from synthgen.configs.base import Device, Share
+from synthgen.configs.engine import EngineSettings
+from synthgen.configs.sample import SampleSettings
+
+MAX_SAMPLES = 999_999_999  # LMDB keys have nine digits.
+MAX_SHARDS = 100_000  # Shard names have five.
+
+
+class Part(NamedTuple):
+    number: int
+    of: int
+
+
+def parse_part(value: Any) -> Part:
+    if isinstance(value, Part):
+        return value
+    match = re.fullmatch(r"\s*(\d+)\s*/\s*(\d+)\s*", str(value))
+    if not match or int(match[1]) >= int(match[2]):
+        raise ValueError(f"'{value}' is not I/K with I from 0 to K-1, such as 0/4")
+    return Part(int(match[1]), int(match[2]))
+
+
+def parse_location(value: Any) -> str:
+    """An absolute folder or an s3:// address."""
+    text = str(value)
+    if value is None or not text.strip():
+        raise ValueError("give a folder or s3://BUCKET/PREFIX")
+    if "://" not in text:
+        return str(Path(text).expanduser().absolute())
+    if not re.match(r"s3://[^/]", text):
+        raise ValueError(f"'{text}' is neither a folder nor s3://BUCKET/PREFIX")
+    return text.rstrip("/")
+
+
+class GenerateSettings(SampleSettings):
+    n: int = Field(ge=1, le=MAX_SAMPLES)
+    out: Annotated[str, BeforeValidator(parse_location)] = Field("dataset", validate_default=True)
+    shard_size: int = Field(10_000, ge=1)
+    device: Device = "auto"
+    address: str | None = None
+    part: Annotated[Part, BeforeValidator(parse_part)] = Part(0, 1)
+    workers: int | None = Field(None, ge=1)  # None: every usable core
+    max_failed_share: Share = 0.5  # of samples whose first rendering fails the check
+    engine: EngineSettings = EngineSettings()

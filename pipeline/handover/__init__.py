@@ -1,0 +1,1 @@
+"""What a finished dataset gives its trainer: manifest, charset, report and exports."""

@@ -1,0 +1,58 @@
+"""report.html: one page, with no script and nothing to fetch."""
+
+import base64
+from importlib.resources import files
+from itertools import islice
+from typing import Any
+
+import jinja2
+
+from synthgen.pipeline.handover.trainers import length_limit, trainer_settings
+from synthgen.pipeline.storage.folder import DatasetFolder
+from synthgen.pipeline.storage.lmdb_file import read_samples
+from synthgen.pipeline.storage.records import Tally
+
+SHOWN_SAMPLES = 24
+SHOWN_CHARACTERS = 60
+FREQUENCY_BANDS = ((1, 9), (10, 99), (100, 999), (1000, None))
+
+
+def render_report(folder: DatasetFolder, manifest: dict[str, Any], tally: Tally) -> str:
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment.filters["number"] = "{:,}".format
+    template = environment.from_string((files(__package__) / "report.html").read_text(encoding="utf-8"))
+    remote = folder.location.startswith("s3://")
+    root = "/path/to/dataset" if remote else folder.location
+    ranked = sorted(tally.characters.items(), key=lambda item: (-item[1], item[0]))
+    return template.render(
+        manifest=manifest,
+        remote=remote,
+        limit=length_limit(tally),
+        samples=_first_samples(folder, manifest),
+        lengths=sorted(tally.lengths.items()),
+        bands=_bands(tally),
+        commonest=ranked[:SHOWN_CHARACTERS],
+        rarest=ranked[::-1][:SHOWN_CHARACTERS],
+        trainers=trainer_settings(root, [shard["name"] for shard in manifest["shards"]], manifest["height"], tally),
+    )
+
+
+def _first_samples(folder: DatasetFolder, manifest: dict[str, Any]) -> list[tuple[str, str]]:
+    shown: list[tuple[str, str]] = []
+    for shard in manifest["shards"]:
+        # Another part's shard has not been checked by this process, and reading a truncated one would kill it.
+        if len(shown) < SHOWN_SAMPLES and folder.store.size(shard["path"]) == shard["size"]:
+            with folder.store.local_file(shard["path"]) as file:
+                for jpeg, label, _, _ in islice(read_samples(file), SHOWN_SAMPLES - len(shown)):
+                    shown.append((base64.b64encode(jpeg).decode(), label))
+    return shown
+
+
+def _bands(tally: Tally) -> list[tuple[str, int]]:
+    return [
+        (
+            f"{low:,} to {high:,}" if high else f"{low:,} or more",
+            sum(low <= count <= (high or count) for count in tally.characters.values()),
+        )
+        for low, high in FREQUENCY_BANDS
+    ]

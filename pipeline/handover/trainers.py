@@ -1,0 +1,96 @@
+"""Settings to paste into OCR trainers. With their defaults, each of them silently drops or alters lines."""
+
+import math
+import shlex
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from synthgen.pipeline.storage.records import Tally
+
+INPUT_HEIGHT = 32
+
+
+@dataclass(frozen=True)
+class TrainerSettings:
+    trainer: str
+    advice: str
+    text: str
+
+
+def length_limit(tally: Tally) -> int:
+    """Attention decoders count their start and end tokens against the limit."""
+    return tally.longest_label + 2
+
+
+def trainer_settings(root: str, shards: list[str], height: int, tally: Tally) -> list[TrainerSettings]:
+    limit, characters = length_limit(tally), "".join(sorted(tally.characters))
+    # Wide enough for the widest line, and for CTC's two frames a character at four pixels a frame.
+    width = 32 * math.ceil(max(tally.widest * INPUT_HEIGHT / height, 8 * limit) / 32)
+    paddle_advice = (
+        "Merge into your config, and change every other max_text_length there too. charset.txt lists the space itself "
+        f"if labels have any. The widest line is {width} pixels at height {INPUT_HEIGHT}: widen the image shape to suit."
+    )
+    return [
+        TrainerSettings("PaddleOCR", paddle_advice, _paddle(root, limit)),
+        TrainerSettings("OpenOCR", paddle_advice, _paddle(root, limit)),
+        TrainerSettings(
+            "PARSeq",
+            "Merge into configs/main.yaml, and take charset and dataset out of its defaults list. "
+            "With normalize_unicode on, every Chinese line is dropped.",
+            _parseq(root, limit, characters, width),
+        ),
+        TrainerSettings(
+            "MMOCR",
+            "Paste into a 1.x config. Give train_dataset your train_pipeline, which must load with LoadImageFromNDArray.",
+            _mmocr(root, limit, shards),
+        ),
+        TrainerSettings(
+            "deep-text-recognition-benchmark",
+            "Add to train.py's arguments. It lower-cases labels; --sensitive would replace the characters with ASCII.",
+            _dtrb(root, limit, characters, width),
+        ),
+    ]
+
+
+def _yaml(values: dict[str, Any]) -> str:
+    return yaml.safe_dump(values, allow_unicode=True, sort_keys=False, width=math.inf)
+
+
+def _paddle(root: str, limit: int) -> str:
+    return _yaml(
+        {
+            "Global": {"character_dict_path": f"{root}/charset.txt", "use_space_char": False, "max_text_length": limit},
+            "Train": {"dataset": {"name": "LMDBDataSet", "data_dir": f"{root}/lmdb"}},
+        }
+    )
+
+
+def _parseq(root: str, limit: int, characters: str, width: int) -> str:
+    # Hydra reads ${ as the start of a variable.
+    charset = "".join(sorted(characters, key=lambda character: character == "$"))
+    model = {"charset_train": charset, "charset_test": charset, "max_label_length": limit}
+    data = {"train_dir": f"{root}/lmdb".replace("${", r"\${"), "normalize_unicode": False, "remove_whitespace": False}
+    return _yaml({"model": {**model, "img_size": [INPUT_HEIGHT, width]}, "data": data})
+
+
+def _mmocr(root: str, limit: int, shards: list[str]) -> str:
+    return f"""\
+dictionary = dict(type='Dictionary', dict_file={root + "/charset.txt"!r}, with_padding=True)
+model = dict(decoder=dict(dictionary=dictionary, max_seq_len={limit}))
+train_dataset = dict(type='ConcatDataset', datasets=[
+    dict(type='RecogLMDBDataset', data_root={root + "/lmdb"!r}, ann_file='shard-%05d' % number)
+    for number in range({len(shards)})])
+"""
+
+
+def _dtrb(root: str, limit: int, characters: str, width: int) -> str:
+    """Its characters are both the classes and, unescaped, the regex [^...]. In this order they work as both."""
+    lower = set(characters.lower()) | set("σς" if "Σ" in characters else "")
+    ordered = sorted(lower, key=lambda character: (character != "]", character == "-", character))
+    alphabet = "".join(ordered).replace("\\", "\\\\")
+    return (
+        f"--train_data {shlex.quote(root + '/lmdb')} --select_data / --batch_ratio 1 --batch_max_length {limit} "
+        f"--rgb --PAD --imgH {INPUT_HEIGHT} --imgW {width} --character={shlex.quote(alphabet)}\n"
+    )

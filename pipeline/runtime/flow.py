@@ -1,0 +1,62 @@
+"""The Ray Data graph, for CPUs and for GPUs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import ray
+from ray.data import ActorPoolStrategy, DataContext, Dataset
+
+from synthgen.pipeline.plan import Span
+from synthgen.pipeline.runtime.job import Job
+from synthgen.pipeline.runtime.stages import MakeSamples, RenderSamples, draft_samples, finish_samples, span_of
+from synthgen.pipeline.storage.records import Tally
+
+RETRIES = 3  # after a worker's death. Ray's default is for ever, even for a chunk that kills every worker.
+ONE_CHUNK: dict[str, Any] = {"batch_size": 1, "batch_format": "pyarrow"}
+
+
+def pool_size(job: Job) -> int:
+    """How many actors run the network on the nodes that are up now."""
+    resources = ray.cluster_resources()
+    if job.device == "cuda":
+        return max(1, int(resources.get("GPU", 0)) * job.settings.engine.actors_per_gpu)
+    cores = max(1, int(resources.get("CPU", 0)))
+    return min(cores, job.settings.workers or cores)
+
+
+def _pool(job: Job, chunks: int) -> ActorPoolStrategy:
+    size = min(pool_size(job), chunks)
+    if not job.settings.address:
+        return ActorPoolStrategy(size=size, max_tasks_in_flight_per_actor=2)
+    # A cluster's pool follows its nodes as they come and go.
+    most = job.settings.workers if job.device == "cpu" and job.settings.workers else chunks
+    return ActorPoolStrategy(min_size=1, initial_size=size, max_size=most, max_tasks_in_flight_per_actor=2)
+
+
+def build_flow(job: Job, spans: list[Span]) -> Dataset:
+    context = DataContext.get_current()
+    context.enable_progress_bars = False
+    context.raise_original_map_exception = True
+    context.execution_no_progress_timeout_s = -1  # A pre-empted cluster may take long to get its nodes back.
+
+    chunks = ray.data.from_items([span._asdict() for span in spans], override_num_blocks=len(spans))
+    actors = ONE_CHUNK | {"compute": _pool(job, len(spans)), "fn_constructor_args": [job], "max_task_retries": RETRIES}
+    if job.device == "cpu":
+        return chunks.map_batches(MakeSamples, num_cpus=1, **actors)
+
+    # Tasks share the cores between both CPU stages. GPU actors reserve no core, so they cannot starve them.
+    tasks = ONE_CHUNK | {"fn_args": [job], "num_cpus": 1, "max_retries": RETRIES}
+    gpu_share = 10_000 // job.settings.engine.actors_per_gpu / 10_000  # rounded down to Ray's precision
+    return (
+        chunks.map_batches(draft_samples, **tasks)
+        .map_batches(RenderSamples, num_cpus=0, num_gpus=gpu_share, **actors)
+        .map_batches(finish_samples, **tasks)
+    )
+
+
+def run_flow(job: Job, spans: list[Span]) -> Iterator[tuple[Span, Tally]]:
+    """Yields each chunk once it is safely in the work folder."""
+    for rows in build_flow(job, spans).iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
+        for number in range(len(rows)):
+            row = rows.slice(number, 1)
+            yield span_of(row), Tally.model_validate_json(row["checks"][0].as_py())

@@ -1,0 +1,49 @@
+"""Proves on each node of a cluster, before any work, that it has the same inputs and shares the output."""
+
+import uuid
+
+import ray
+from ray.exceptions import RayError, RayTaskError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from synthgen.configs.errors import UserError
+from synthgen.pipeline.runtime.job import Job
+from synthgen.pipeline.storage.folder import DatasetFolder
+from synthgen.pipeline.storage.store import WORK
+
+
+def working_nodes() -> dict[str, str]:
+    """The id and a readable name of each node that can be given work."""
+    return {
+        node["NodeID"]: f"{node['NodeManagerHostname']} ({node['NodeManagerAddress']})"
+        for node in ray.nodes()
+        if node["Alive"] and (node["Resources"].get("CPU") or node["Resources"].get("GPU"))
+    }
+
+
+def _check_node(job: Job, probe: str) -> None:
+    job.open_recipe()
+    job.open_folder().write(probe, b"written by a worker")
+
+
+def preflight(job: Job, folder: DatasetFolder) -> None:
+    check = ray.remote(num_cpus=0, max_retries=0)(_check_node)
+    checks = []
+    for node, name in working_nodes().items():
+        probe = f"{WORK}/probe-{uuid.uuid4().hex}"
+        pinned = check.options(scheduling_strategy=NodeAffinitySchedulingStrategy(node, soft=False))
+        checks.append((node, name, probe, pinned.remote(job, probe)))
+    for node, name, probe, result in checks:
+        try:
+            ray.get(result)
+        except RayTaskError as error:
+            cause = str(error.cause).strip().splitlines()[-1]
+            raise UserError(f"Node {name} cannot run this job: {cause}") from None
+        except RayError as error:
+            if node not in working_nodes():  # Pre-empted just now; the others can do its share.
+                continue
+            raise UserError(f"Node {name} cannot run this job: {str(error).strip().splitlines()[0]}") from None
+        # A copy of the folder passes the worker's own check, but not this one.
+        if folder.store.size(probe) is None and not folder.store.size("manifest.json"):
+            raise UserError(f"Node {name} has its own {folder.location}. All nodes must share --out.")
+        folder.store.remove(probe)

@@ -1,0 +1,148 @@
+"""Starts a private Ray that stays on loopback, or joins the user's cluster. Ray is imported only after that."""
+
+import logging
+import os
+import secrets
+import shutil
+import signal
+import site
+import socket
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, chdir, contextmanager, suppress
+from pathlib import Path
+from typing import Any, TextIO
+from unittest.mock import patch
+
+import psutil
+
+from synthgen.configs.errors import UserError
+from synthgen.pipeline.errors import JobError
+from synthgen.pipeline.runtime.machine import usable_memory
+from synthgen.renderers.cache import cache_folder
+
+ALWAYS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_USAGE_DISABLED": "1", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
+LOCAL = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On Linux too, this is what keeps every port on loopback.
+    "RAY_AUTH_MODE": "token",  # Other users of the machine can reach loopback.
+    "ORT_DISABLE_TELEMETRY": "1",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+
+def check_address(address: str) -> None:
+    """Ray would wait a minute for a dead address."""
+    if address == "auto":
+        return
+    host, _, port = address.rpartition(":")
+    if "://" in address or not host or not port.isdigit() or int(port) > 65535:
+        raise UserError(f"--address {address}: give the head node's HOST:PORT (usually port 6379), or auto.")
+    try:
+        socket.create_connection((host.strip("[]"), int(port)), timeout=5).close()
+    except OSError as error:
+        raise UserError(f"--address {address}: no Ray cluster answers ({error.strerror or error}).") from None
+
+
+@contextmanager
+def ray_session(address: str | None, cpus: int, gpu: bool) -> Iterator[TextIO]:
+    """Yields the user's stderr. Ray's own output goes to a log, which is kept only if the job fails."""
+    # Ray's socket paths are limited to about 100 characters.
+    scratch = Path(tempfile.mkdtemp(prefix="sg-", dir=None if len(tempfile.gettempdir()) < 24 else "/tmp"))
+    keep = False
+    try:
+        with ExitStack() as stack:
+            terminal = stack.enter_context(_output_to(scratch / "ray.log"))
+            stack.enter_context(patch.dict(os.environ, ALWAYS if address else ALWAYS | _local_environment(scratch)))
+            stack.callback(_stop, set(psutil.Process().children()))
+            on_sigterm = signal.getsignal(signal.SIGTERM)
+            with chdir(scratch):  # Ray puts this folder first on the workers' sys.path.
+                _join(address) if address else _start(scratch, cpus, gpu)
+            signal.signal(signal.SIGTERM, on_sigterm)  # Ray has replaced it.
+            yield terminal
+    except JobError as error:
+        keep = True
+        raise JobError(f"{error}\nFinished work is kept: run the same command to go on. Logs: {scratch}") from None
+    finally:
+        if not keep:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _local_environment(scratch: Path) -> dict[str, str]:
+    """With what workers would have found under the real HOME and working folder."""
+    return LOCAL | {
+        "RAY_AUTH_TOKEN": secrets.token_hex(32),
+        "SYNTHGEN_CACHE": str(cache_folder().absolute()),
+        "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONPATH": os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path),
+        "TMPDIR": tempfile.gettempdir(),
+    }
+
+
+def _start(scratch: Path, cpus: int, gpu: bool) -> None:
+    # Without this file in HOME, Ray probes cloud metadata addresses even with usage statistics off.
+    (scratch / "ray_bootstrap_config.yaml").write_text("{}")
+    (scratch / ".aws").symlink_to(Path.home() / ".aws")
+    os.environ.pop("RAY_ADDRESS", None)
+    import ray
+
+    # Images pass through the object store only on their way to and from a GPU.
+    store = min((1 + cpus) << 28, usable_memory() // 4) if gpu else 80 << 20
+    with patch.dict(os.environ, HOME=str(scratch)):
+        ray.init(
+            address="local",
+            num_cpus=cpus,
+            num_gpus=None if gpu else 0,
+            object_store_memory=store,
+            include_dashboard=False,
+            _temp_dir=str(scratch),
+        )
+
+
+def _join(address: str) -> None:
+    import ray
+
+    try:
+        ray.init(address=address)
+    except Exception as error:
+        raise UserError(f"--address {address}: cannot join the cluster: {' '.join(str(error).split())}") from None
+
+
+def _stop(earlier_children: set[psutil.Process]) -> None:
+    """Ends Ray and all that it started. Its workers would otherwise outlive it by seconds."""
+    children = set(psutil.Process().children()) - earlier_children
+    started = list(children)
+    for child in children:
+        with suppress(psutil.Error):
+            started += child.children(recursive=True)
+    try:
+        if ray := sys.modules.get("ray"):
+            ray.shutdown()
+    finally:
+        for process in started:
+            with suppress(psutil.Error):
+                process.kill()
+
+
+@contextmanager
+def _output_to(log: Path) -> Iterator[TextIO]:
+    """By descriptor, since Ray's C++ parts ignore log levels. Our own notices still reach the user."""
+    handlers: list[Any] = [
+        handler for handler in logging.getLogger("synthgen").handlers if getattr(handler, "stream", None) is sys.stderr
+    ]
+    sys.stdout.flush()
+    with log.open("wb") as file, os.fdopen(os.dup(1), "w") as stdout, os.fdopen(os.dup(2), "w", 1) as stderr:
+        for handler in handlers:
+            handler.setStream(stderr)
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+        try:
+            yield stderr
+        finally:
+            with suppress(OSError):
+                sys.stdout.flush()
+            os.dup2(stdout.fileno(), 1)
+            os.dup2(stderr.fileno(), 2)
+            for handler in handlers:
+                handler.setStream(sys.stderr)

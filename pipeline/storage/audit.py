@@ -1,0 +1,63 @@
+"""Holds shards against their receipts. Never opens them as LMDB, since a truncated one kills its reader."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from synthgen.pipeline.plan import Shard
+from synthgen.pipeline.storage.folder import (
+    CHARSET,
+    LITTER,
+    MANIFEST,
+    REPORT,
+    DatasetFolder,
+    lmdb_path,
+    receipt_path,
+    rows_path,
+)
+from synthgen.pipeline.storage.records import Claim, FileDigest
+
+
+def shard_fault(folder: DatasetFolder, shard: Shard, fingerprint: str, read_all: bool = True) -> str | None:
+    receipt = folder.receipt(shard.number)
+    if receipt is None:
+        if folder.store.size(receipt_path(shard.number)) is not None:
+            return "altered (its receipt is unreadable)"
+        return "missing (no receipt)"
+    if receipt.fingerprint != fingerprint or receipt.start != shard.span.start:
+        return "altered (its receipt is another shard's)"
+    if receipt.stop < shard.span.stop:
+        return f"missing (it holds {receipt.stop - receipt.start} of {shard.span.size} samples)"
+    for path, expected in ((lmdb_path(shard.number), receipt.lmdb), (rows_path(shard.number), receipt.rows)):
+        name = path.rpartition("/")[2]
+        size = folder.store.size(path)
+        if size is None:
+            return f"missing (no {name})"
+        if size != expected.size:
+            kind = "truncated" if size < expected.size else "altered"
+            return f"{kind} ({name} has {size} bytes, not {expected.size})"
+        if read_all:
+            with folder.store.open(path) as file:
+                if FileDigest.of(file) != expected:
+                    return f"altered ({name} has another SHA-256)"
+    return None
+
+
+def shard_faults(
+    folder: DatasetFolder, shards: Sequence[Shard], fingerprint: str, read_all: bool = True
+) -> Iterator[tuple[Shard, str]]:
+    with ThreadPoolExecutor(4) as pool:
+        faults = pool.map(lambda shard: shard_fault(folder, shard, fingerprint, read_all), shards)
+        yield from ((shard, fault) for shard, fault in zip(shards, faults, strict=True) if fault)
+
+
+def dataset_faults(folder: DatasetFolder, claim: Claim) -> list[str]:
+    """One line for each thing that is wrong."""
+    shards = folder.plan(claim).shards()
+    faults = [f"{shard.name}: {fault}" for shard, fault in shard_faults(folder, shards, claim.fingerprint)]
+    if not faults:  # These are written after the last shard.
+        faults += [f"{name}: missing" for name in (MANIFEST, CHARSET, REPORT) if not folder.store.size(name)]
+    known = {shard.name for shard in shards}
+    for name in folder.store.names("lmdb"):
+        if name not in known and not LITTER.fullmatch(name) and folder.store.size(f"lmdb/{name}") is None:
+            faults.append(f"lmdb/{name}: not part of this dataset, but trainers would read it; move it away")
+    return faults

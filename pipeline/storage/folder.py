@@ -1,0 +1,119 @@
+"""Where everything lies in a dataset folder."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from io import BytesIO
+
+from pydantic import BaseModel, ValidationError
+
+from synthgen.configs.errors import UserError
+from synthgen.configs.generate import parse_location
+from synthgen.pipeline.plan import Plan, Shard, shard_name
+from synthgen.pipeline.storage.records import FORMAT_VERSION, Claim, Receipt, to_json
+from synthgen.pipeline.storage.store import STAGING_PREFIX, WORK, open_store
+
+CLAIM = "receipts/job.json"
+MANIFEST = "manifest.json"
+CHARSET = "charset.txt"
+REPORT = "report.html"
+WORK_PREFIXES = (STAGING_PREFIX, "chunk-", "probe-")
+LITTER = re.compile(r"\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|lost\+found|\.nfs.*|\.(git)?keep|\.gitignore")
+
+
+def lmdb_path(number: int) -> str:
+    return f"lmdb/{shard_name(number)}/data.mdb"
+
+
+def rows_path(number: int) -> str:
+    return f"samples/{shard_name(number)}.parquet"
+
+
+def receipt_path(number: int) -> str:
+    return f"receipts/{shard_name(number)}.json"
+
+
+class DatasetFolder:
+    def __init__(self, location: str) -> None:
+        self.location = location
+        self.store = open_store(location)
+
+    def write(self, path: str, content: bytes | BaseModel, replace: bool = True) -> None:
+        data = content if isinstance(content, bytes) else to_json(content.model_dump(mode="json"))
+        self.store.put(path, BytesIO(data), replace)
+
+    def claim(self) -> Claim | None:
+        data = self.store.read(CLAIM)
+        if data is None:
+            return None
+        self.refuse_newer_format(data)
+        try:
+            return Claim.model_validate(json.loads(data))
+        except ValueError:
+            raise UserError(f"{self.location}/{CLAIM} is damaged. Restore it, or generate into a new folder.") from None
+
+    def require_claim(self) -> Claim:
+        self.refuse_newer_format(self.store.read(MANIFEST))
+        if claim := self.claim():
+            return claim
+        raise UserError(f"{self.location} is not a synthgen dataset: it has no {CLAIM}. Give generate's --out folder.")
+
+    def refuse_newer_format(self, data: bytes | None) -> None:
+        with suppress(ValueError, TypeError, KeyError):
+            if (version := json.loads(data or b"")["format_version"]) > FORMAT_VERSION:
+                raise UserError(
+                    f"{self.location} has format version {version}, and this synthgen reads up to {FORMAT_VERSION}. "
+                    "Upgrade synthgen."
+                )
+
+    def receipt(self, number: int) -> Receipt | None:
+        try:
+            return Receipt.model_validate_json(self.store.read(receipt_path(number)) or b"")
+        except ValidationError:
+            return None
+
+    def is_sealed(self, shard: Shard, fingerprint: str) -> bool:
+        """Also where a run with a larger n has made the shard longer: that must not be undone."""
+        receipt = self.receipt(shard.number)
+        if receipt is None or receipt.fingerprint != fingerprint:
+            return False
+        return receipt.start == shard.span.start and receipt.stop >= shard.span.stop
+
+    def shard_numbers(self, folder: str) -> list[int]:
+        matches = (re.fullmatch(r"shard-(\d{5})(\.json)?", name) for name in self.store.names(folder))
+        return [int(match[1]) for match in matches if match]
+
+    def samples_held(self, claim: Claim) -> int:
+        """The smallest n that takes in every published shard."""
+        last = max(self.shard_numbers("lmdb") + self.shard_numbers("receipts"), default=None)
+        if last is None:
+            return 0
+        receipt = self.receipt(last)
+        return receipt.stop if receipt and receipt.fingerprint == claim.fingerprint else last * claim.shard_size + 1
+
+    def plan(self, claim: Claim) -> Plan:
+        """The latest run's plan, unless a run beside it has published more."""
+        last = Plan(claim.n, claim.shard_size).shard_count - 1
+        reach = (self.receipt(number) for number in self.shard_numbers("receipts") if number >= last)
+        stops = [receipt.stop for receipt in reach if receipt and receipt.fingerprint == claim.fingerprint]
+        return Plan(max([claim.n, *stops]), claim.shard_size)
+
+    def sweep_work(self) -> None:
+        for name in self.store.names(WORK):
+            if name.startswith(WORK_PREFIXES):
+                self.store.remove(f"{WORK}/{name}")
+        self.store.remove_if_empty(WORK)
+
+
+@contextmanager
+def open_dataset(given: str) -> Iterator[DatasetFolder]:
+    """For readers: a path or bucket that cannot be read is a short error."""
+    try:
+        location = parse_location(given)
+    except ValueError as error:
+        raise UserError(f"DIR: {error}.") from None
+    try:
+        yield DatasetFolder(location)
+    except OSError as error:
+        raise UserError(f"Cannot read {error.filename or location}: {error.strerror or error}.") from None

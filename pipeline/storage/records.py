@@ -1,0 +1,97 @@
+"""The small JSON files that say what a dataset is."""
+
+import hashlib
+import json
+from collections import Counter
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+from pydantic import BaseModel, Field
+
+FORMAT_VERSION = 1
+
+
+def to_json(value: Any) -> bytes:
+    return (json.dumps(value, ensure_ascii=False, indent=1) + "\n").encode(errors="backslashreplace")
+
+
+class Claim(BaseModel):
+    """Written before any sample, so that a folder never mixes two recipes."""
+
+    format_version: int = FORMAT_VERSION
+    n: int = Field(ge=1)
+    shard_size: int = Field(ge=1)
+    identity: dict[str, Any]
+
+    @property
+    def terms(self) -> dict[str, Any]:
+        """All that a later run must share."""
+        return {**json.loads(json.dumps(self.identity)), "shard_size": self.shard_size}
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(json.dumps(self.terms, sort_keys=True).encode()).hexdigest()
+
+
+class FileDigest(BaseModel):
+    size: int
+    sha256: str
+
+    @classmethod
+    def of(cls, file: BinaryIO) -> "FileDigest":
+        file.seek(0)
+        digest, size = hashlib.sha256(), 0
+        while block := file.read(1 << 20):
+            digest.update(block)
+            size += len(block)
+        return cls(size=size, sha256=digest.hexdigest())
+
+
+class Tally(BaseModel):
+    """Counts over samples. Its size does not grow with their number."""
+
+    samples: int = 0
+    failed_check: int = 0  # at least once
+    painted: int = 0
+    widest: int = 0
+    rejections: Counter[str] = Counter()
+    lengths: Counter[int] = Counter()
+    characters: Counter[str] = Counter()
+
+    @classmethod
+    def of(cls, rows: pa.Table) -> "Tally":
+        labels, rejections = rows["label"].to_pylist(), rows["rejections"].to_pylist()
+        return cls(
+            samples=len(rows),
+            failed_check=sum(map(bool, rejections)),
+            painted=sum(rows["painted"].to_pylist()),
+            widest=max(rows["width"].to_pylist()),
+            rejections=Counter(reason for reasons in rejections for reason in reasons),
+            lengths=Counter(map(len, labels)),
+            characters=Counter("".join(labels)),
+        )
+
+    def add(self, other: "Tally") -> None:
+        self.samples += other.samples
+        self.failed_check += other.failed_check
+        self.painted += other.painted
+        self.widest = max(self.widest, other.widest)
+        self.rejections.update(other.rejections)
+        self.lengths.update(other.lengths)
+        self.characters.update(other.characters)
+
+    @property
+    def longest_label(self) -> int:
+        return max(self.lengths)
+
+
+class Receipt(BaseModel):
+    """Written last. A shard without one that matches does not count."""
+
+    format_version: int = FORMAT_VERSION
+    fingerprint: str
+    start: int
+    stop: int
+    lmdb: FileDigest
+    rows: FileDigest
+    tally: Tally

@@ -1,0 +1,93 @@
+"""Seals a shard: builds it from its chunks on local disk, then publishes it, receipt last."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import BinaryIO
+
+import lmdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from synthgen.pipeline.errors import JobError
+from synthgen.pipeline.plan import Shard
+from synthgen.pipeline.storage.chunks import ChunkLostError, Chunks
+from synthgen.pipeline.storage.folder import DatasetFolder, lmdb_path, receipt_path, rows_path
+from synthgen.pipeline.storage.lmdb_file import LmdbWriter, key
+from synthgen.pipeline.storage.records import FileDigest, Receipt, Tally
+
+BATCH = 500  # Fixed, so that a shard's bytes do not depend on how its chunks were cut.
+
+
+def seal_shard(folder: DatasetFolder, shard: Shard, fingerprint: str) -> None:
+    """Safe to repeat or to run twice at once. A shard whose chunks are not all there stays unsealed."""
+    chunks = Chunks(folder.store, fingerprint)
+    if not folder.is_sealed(shard, fingerprint):
+        with tempfile.TemporaryFile() as rows:
+            writer, database = _nameless_lmdb()
+            with database, closing(writer):
+                try:
+                    tally = _fill(writer, rows, shard, _rebatch(chunks.read(shard.span)))
+                except ChunkLostError:
+                    return
+                _publish(folder, shard, fingerprint, database, rows, tally)
+    chunks.remove(shard.span)
+
+
+def _nameless_lmdb() -> tuple[LmdbWriter, BinaryIO]:
+    """Unlinked at once, so that a killed writer leaves nothing. LMDB cannot be written on NFS, hence not in place."""
+    with tempfile.TemporaryDirectory(prefix="synthgen-") as scratch:
+        file = Path(scratch, "data.mdb")
+        return LmdbWriter(file), file.open("rb")
+
+
+def _rebatch(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    waiting = None
+    for table in tables:
+        waiting = table if waiting is None else pa.concat_tables([waiting, table])
+        while len(waiting) >= BATCH:
+            yield waiting.slice(0, BATCH)
+            waiting = waiting.slice(BATCH)
+    if waiting is not None and len(waiting):
+        yield waiting
+
+
+def _fill(writer: LmdbWriter, rows: BinaryIO, shard: Shard, batches: Iterable[pa.Table]) -> Tally:
+    tally, parquet = Tally(), None
+    try:
+        for batch in batches:
+            keys = [key("image", writer.count + 1 + offset).decode() for offset in range(len(batch))]
+            table = batch.drop_columns("jpeg").combine_chunks()
+            table = table.add_column(1, "shard", [[shard.name] * len(batch)]).add_column(2, "key", [keys])
+            parquet = parquet or pq.ParquetWriter(rows, table.schema, compression="zstd")
+            parquet.write_table(table)
+            writer.add(zip(*(batch[name].to_pylist() for name in ("jpeg", "label", "width", "height")), strict=True))
+            tally.add(Tally.of(table))
+    except lmdb.Error as error:  # On a full disk LMDB says only "Input/output error".
+        raise JobError(
+            f"Cannot build {shard.name} in {tempfile.gettempdir()} ({error}). Free some space there, or set TMPDIR."
+        ) from None
+    finally:
+        if parquet:
+            parquet.close()
+    return tally
+
+
+def _publish(
+    folder: DatasetFolder, shard: Shard, fingerprint: str, database: BinaryIO, rows: BinaryIO, tally: Tally
+) -> None:
+    receipt = Receipt(
+        fingerprint=fingerprint,
+        start=shard.span.start,
+        stop=shard.span.stop,
+        lmdb=FileDigest.of(database),
+        rows=FileDigest.of(rows),
+        tally=tally,
+    )
+    claim = folder.claim()
+    # While this was built, the folder may have been deleted and begun anew, or the shard published by another run.
+    if claim and claim.fingerprint == fingerprint and not folder.is_sealed(shard, fingerprint):
+        folder.store.put(rows_path(shard.number), rows)
+        folder.store.put(lmdb_path(shard.number), database)
+        folder.write(receipt_path(shard.number), receipt)

@@ -1,0 +1,31 @@
+import signal
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+class Format(StrEnum):
+    lmdb = "lmdb"
+    images = "images"
+
+
+def export(
+    dataset: Annotated[str, Argument(metavar="DIR", help="generate's --out.")],
+    out: Annotated[str, Option(metavar="PATH", help="A new local folder.")],
+    format: Annotated[Format, Option(help="One merged LMDB, or JPEG files with a path<TAB>text list.")] = Format.lmdb,
+) -> None:
+    """Copy a dataset into the form that another trainer reads."""
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+
+    from synthgen.configs.errors import UserError
+    from synthgen.pipeline.handover.export import export_dataset
+    from synthgen.pipeline.storage.folder import open_dataset
+
+    if "://" in out:
+        raise UserError(f"--out {out}: export writes to a local folder.")
+    with open_dataset(dataset) as folder:
+        count = export_dataset(folder, Path(out), as_lmdb=format is Format.lmdb)
+    print(f"{count:,} samples exported to {out}", file=sys.stderr)
