@@ -23,6 +23,8 @@ from synthgen.renderers.ink.placing import BASELINE, CAPITAL_HEIGHT
 from synthgen.renderers.ink.strokes import Strokes
 
 Glyphs = dict[str, Strokes]
+# The Arphic licence and the LGPL ask that each changed file says how and when it was changed.
+NOTICE = "Selected, rescaled and packed for synthgen on 2026-12-31. Sources, changes and licences: NOTICE.md"
 
 
 def unpack(archive: Path, pattern: str) -> dict[str, bytes]:
@@ -131,7 +133,7 @@ def save(name: str, glyphs: Glyphs) -> None:
     steps = np.diff(np.rint(ink.points * UNITS).T, prepend=0).astype(np.int16)  # differences pack smaller
     codes = np.array([ord(character) for character in glyphs], np.uint32)
     lengths, counts = ink.lengths.astype(np.uint8), ink.counts.astype(np.uint8)
-    np.savez_compressed(FOLDER / f"{name}.npz", codes=codes, steps=steps, lengths=lengths, counts=counts)
+    np.savez_compressed(FOLDER / f"{name}.npz", codes=codes, steps=steps, lengths=lengths, counts=counts, notice=NOTICE)
     print(f"{name}: {len(glyphs):,} glyphs")
 
 

@@ -34,13 +34,12 @@ class TemplateSet:
 
 @cache
 def template_set(name: str) -> TemplateSet:
-    file = FOLDER / f"{name}.npz"
-    with np.load(file) as stored:
+    with np.load(FOLDER / f"{name}.npz") as stored:
         points = (np.cumsum(stored["steps"], axis=1).T / UNITS).astype(np.float32, order="C")
         ink = Packed(points, stored["lengths"].astype(np.int64), stored["counts"].astype(np.int64))
         records = {chr(code): record for record, code in enumerate(stored["codes"].tolist())}
     ink.points.flags.writeable = ink.lengths.flags.writeable = False  # every line shares them
-    return TemplateSet(records, ink, hashlib.sha256(file.read_bytes()).hexdigest())
+    return TemplateSet(records, ink, hashlib.sha256(points.tobytes() + "".join(records).encode()).hexdigest())
 
 
 class BuiltinHand:

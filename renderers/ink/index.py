@@ -21,7 +21,7 @@ from synthgen.renderers.ink.glyph_bank import GlyphBank, GlyphBankWriter
 from synthgen.renderers.ink.line_bank import LineBank, LineBankWriter
 from synthgen.renderers.ink.splits import without_test_splits
 
-FORMAT = 1  # Raise it when any reader, or what is done to its ink, changes.
+FORMAT = 2  # Raise it when any reader, or what is done to its ink, changes.
 MAX_FILE_BYTES = 256 << 20
 KINDS = {".pot": "POT", ".wptt": "WPTT", ".dgrl": "DGRL", ".inkml": "InkML"}
 LINE_READERS = {"WPTT": read_wptt, "DGRL": read_dgrl, "InkML": read_inkml}

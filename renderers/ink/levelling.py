@@ -8,7 +8,7 @@ from synthgen.renderers.ink.strokes import Strokes
 
 MAX_WIDTH = 200  # in character heights; CASIA's lines are about 25
 MAX_HEIGHT = 3.5
-WIDTH_PER_CHARACTER = (0.08, 4.0)
+NARROWEST_PITCH, WIDEST_PITCH = 0.08, 4.0  # width for each character of the label
 ELONGATED = 3.0  # a shorter line's slope cannot be told from its characters' shapes
 FEW = 3  # characters
 
@@ -26,10 +26,8 @@ def level(strokes: Strokes, characters: int) -> Strokes:
     unit = character_height(ink)
     if characters <= FEW:  # 一 is flat, and still one character wide
         unit = max(height, 0.6 * width / characters)
-    if (
-        not unit > 0
-        or not WIDTH_PER_CHARACTER[0] * (characters > FEW) <= width / unit / characters <= WIDTH_PER_CHARACTER[1]
-    ):
+    pitch = width / unit / characters if unit > 0 else np.inf
+    if pitch > WIDEST_PITCH or (pitch < NARROWEST_PITCH and characters > FEW):
         raise Unusable("line whose ink does not fit its label")
     if height > MAX_HEIGHT * unit:
         raise Unusable("line with ink far above or below it")

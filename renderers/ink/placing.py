@@ -19,8 +19,8 @@ KINDS = (
 )
 PINS = {character: (part, height) for characters, part, height in KINDS for character in characters}
 CENTRED = (0.5, 0.5)
-SMALL_MARKS = frozenset(",.。、'‘’`°·")
-LARGEST_SMALL_MARK = 0.45  # Asked for 。 alone, some people fill the box; in a line that would read as 〇.
+# Asked for a mark alone, some people write it large; in a line, 。 would then read as 〇 and a point as 、.
+LARGEST_MARKS = dict.fromkeys(",。、'‘’`°", 0.45) | dict.fromkeys(".·", 0.15)
 SMALLEST_HANZI, LARGEST_GLYPH = 0.15, 2.5
 
 
@@ -32,8 +32,7 @@ def place(characters: list[str], ink: Packed) -> tuple[Packed, Ints]:
     is_hanzi = np.array(["\u3400" <= shape <= "\u9fff" for shape in shapes])
     scale = 1 / usual_hanzi(sizes, is_hanzi)
     extents = sizes.max(axis=1) * scale
-    is_small = np.array([shape in SMALL_MARKS for shape in shapes])
-    scales = scale / np.where(is_small, np.maximum(1, extents / LARGEST_SMALL_MARK), 1)
+    scales = scale / np.maximum(1, extents / [LARGEST_MARKS.get(shape, np.inf) for shape in shapes])
     parts, heights = np.array([PINS.get(shape, CENTRED) for shape in shapes]).T
     shifts = np.column_stack([-low[:, 0] * scales, heights - (low[:, 1] + parts * sizes[:, 1]) * scales])
     believable = (extents <= LARGEST_GLYPH) & (extents >= SMALLEST_HANZI * is_hanzi)

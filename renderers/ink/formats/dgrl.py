@@ -43,7 +43,9 @@ def read_entry(cursor: Cursor, code_length: int) -> tuple[bytes, Grey]:
 
 
 def ink_of(grey: Grey) -> Grey:
-    """CASIA has already whitened the paper, so the threshold is low enough to keep a pen's faintest strokes."""
-    darkness = 255 - grey
+    """CASIA has whitened the paper, so a low threshold keeps faint strokes. Comparing each pixel with its
+    surroundings as well keeps close strokes apart."""
+    darkness = 255 - grey.astype(np.float32)
     pen = float(np.median(darkness[darkness > 0])) if darkness.any() else 255
-    return (cv2.GaussianBlur(darkness, (3, 3), 0) > 0.3 * pen).astype(np.uint8)
+    near, around = (cv2.GaussianBlur(darkness, (0, 0), sigma) for sigma in (0.8, 2.5))
+    return ((near > 0.3 * pen) & (near > 0.9 * around)).astype(np.uint8)

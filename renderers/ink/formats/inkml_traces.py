@@ -12,7 +12,7 @@ VALUE = re.compile(r"""\s*([!'"]?)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|
 
 def parse_trace(text: str, columns: tuple[int, int], channels: int | None) -> Floats:
     """The X and Y columns as (N, 2). `channels` is the most values that a point may have, where the file says."""
-    points = [point.strip() for point in text.split(",") if point.strip()]
+    points = [" ".join(point.split()) for point in text.split(",") if point.strip()]
     rows = [VALUE.findall(point) for point in points]
     for point, row in zip(points, rows, strict=True):
         if VALUE.sub("", point) or not max(columns) < len(row) <= (channels or len(rows[0])):

@@ -18,6 +18,7 @@ def read_wptt(data: bytes, skips: Counter[str]) -> list[RawLine]:
     cursor.finish()
 
     uses = Counter(index for indices, _ in entries for index in indices)
+    skips += Counter({"stroke that is in no line": count - len(uses)})
     lines = []
     for indices, codes in entries:
         if (label := casia_label(codes, code_length, skips)) is None:
