@@ -1,0 +1,142 @@
+"""The paper's two tests (section 4.1) and label fidelity, on renders straight from the engine."""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+
+from synthgen.configs.errors import UserError
+from synthgen.configs.evaluate import EvaluateSettings, MeasureSettings
+from synthgen.configs.train import DataSettings
+from synthgen.models.engines.open import Engine
+from synthgen.models.engines.torch_engine import TorchEngine
+from synthgen.models.evaluation import reading
+from synthgen.models.evaluation.fidelity import FidelityTally
+from synthgen.models.evaluation.metrics import Inception, Lpips, as_batch, distribution_distances, similarity
+from synthgen.models.evaluation.report import FID_NEEDS, Figure, Report
+from synthgen.models.export import load_network
+from synthgen.models.folder import ModelFolder
+from synthgen.models.training.examples import Examples
+from synthgen.models.training.world import choose_device
+from synthgen.renderers.hand.sketching import write_line
+from synthgen.renderers.ink.content import open_content
+from synthgen.renderers.look.fit import fit_style
+from synthgen.renderers.styles.bank import StyleBank, open_styles
+
+log = logging.getLogger(__name__)
+
+PAPERS_LINES = 20_000
+MOST_USES_OF_A_STYLE = 10
+AT_ONCE = 8
+# A style left unshuffled would hold the answer.
+SINGLE_CROP = DataSettings(shuffled=1, recomposed=0, balance_sources=False)
+
+
+def evaluate(settings: EvaluateSettings) -> Report:
+    """On the lines of `settings.styles` whose pages the model has not seen."""
+    device = choose_device(settings.device)
+    model = ModelFolder.open(settings.model)
+    bank = open_styles(settings, model.height)
+    unseen = [line for line in range(len(bank)) if not bank.marks(line) & model.training_pages]
+    if len(unseen) < 2:
+        raise UserError(
+            f"Of the {len(bank)} lines in --styles, {len(unseen)} are from pages that the model was not trained on, "
+            "and at least 2 are needed. Give other photos."
+        )
+    report = Evaluator(settings, settings.seed, device).evaluate(model, bank, unseen)
+    if seen := len(bank) - len(unseen):
+        report.skips["on a training page"] = seen
+    return report
+
+
+def in_chunks(count: int, doing: str) -> Iterator[range]:
+    told_at = time.monotonic()
+    for start in range(0, count, AT_ONCE):
+        if time.monotonic() - told_at > 15:
+            log.info("%s: %d of %d lines", doing, start, count)
+            told_at = time.monotonic()
+        yield range(start, min(start + AT_ONCE, count))
+
+
+class Evaluator:
+    def __init__(self, settings: MeasureSettings, seed: int, device: torch.device) -> None:
+        self.settings, self.seed, self.device = settings, seed, device
+        self.content = open_content(settings, seed)
+        self.lpips = Lpips(device) if "lpips" in settings.measure else None
+        self.inception = Inception(device) if "fid" in settings.measure else None
+        self.reader = reading.Reader() if "reading" in settings.measure and reading.is_installed() else None
+
+    @torch.no_grad()
+    def evaluate(self, model: ModelFolder, bank: StyleBank, lines: Sequence[int]) -> Report:
+        """Every model meets the same crops, skeletons and styles."""
+        engine = TorchEngine(load_network(model), model.height, self.device, batch_size=AT_ONCE, half=False)
+        count = min(self.settings.n or min(len(lines), PAPERS_LINES), MOST_USES_OF_A_STYLE * len(lines))
+        lines = np.random.default_rng(self.seed).permutation(lines)[:count].tolist()
+        figures, notes = {}, []
+        if {"psnr", "lpips"} & set(self.settings.measure):
+            figures |= self.reconstruct(engine, model.height, bank, lines)
+        if {"fid", "fidelity", "reading"} & set(self.settings.measure):
+            figures |= self.generate(engine, model.height, bank, lines, max(2, count))
+
+        if count < (self.settings.n or 0):
+            notes.append(f"n was cut to {count:,}: no style is used more than {MOST_USES_OF_A_STYLE} times.")
+        if self.inception and count < FID_NEEDS:
+            notes.append(f"FID is inflated below about {FID_NEEDS:,} lines: compare it only at equal counts.")
+        if "reading" in self.settings.measure and not self.reader:
+            notes.append("For an outside recogniser's error rate, run: pip install rapidocr")
+        return Report(
+            model=model.digest,
+            variant=model.network.variant,
+            style_lines=len(lines),
+            skips={**bank.skips, **self.content.skips},
+            figures=figures,
+            notes=notes,
+        )
+
+    def reconstruct(self, engine: Engine, height: int, bank: StyleBank, lines: list[int]) -> dict[str, Figure]:
+        """One crop of each line, rebuilt from its skeleton and its shuffled self."""
+        sums: dict[str, float] = defaultdict(float)
+        for chunk in in_chunks(len(lines), "Reconstructing"):
+            crops = [Examples(bank, [lines[index]], SINGLE_CROP, height, self.seed)[index] for index in chunk]
+            skeletons, styles, targets = zip(*crops, strict=True)
+            pair = as_batch(engine.render(skeletons, styles), self.device), as_batch(targets, self.device)
+            means = similarity(*pair) | ({"lpips": self.lpips(*pair)} if self.lpips else {})
+            for name, mean in means.items():
+                sums[name] += mean * len(chunk)
+        return {
+            name: Figure(
+                value=total / len(lines), samples=len(lines), weights=Lpips.weights if name == "lpips" else None
+            )
+            for name, total in sums.items()
+        }
+
+    def generate(self, engine: Engine, height: int, bank: StyleBank, lines: list[int], count: int) -> dict[str, Figure]:
+        """New text in each line's style. The real side of FID is those styles, cut to the same widths."""
+        generated, real, labels, readings, tally = [], [], [], [], FidelityTally()
+        for chunk in in_chunks(count, "Generating"):
+            scripts = [self.content.draw(index) for index in chunk]
+            skeletons, styles = [], []
+            for index, script in zip(chunk, scripts, strict=True):
+                skeletons.append(write_line(script, height, np.random.default_rng([self.seed, index])).skeleton)
+                styles.append(fit_style(bank.image(lines[index % len(lines)]), *skeletons[-1].shape))
+            renders = engine.render(skeletons, styles)
+            if self.inception:
+                generated.append(self.inception(renders))
+                real.append(self.inception(styles))
+            if self.reader:
+                labels += [script.label for script in scripts]
+                readings += map(self.reader.read, renders)
+            if "fidelity" in self.settings.measure:
+                tally.add(engine, skeletons, styles, renders)
+
+        figures = tally.figures()
+        if self.inception:
+            for name, value in distribution_distances(torch.cat(generated), torch.cat(real), self.seed).items():
+                figures[name] = Figure(value=value, samples=count, weights=Inception.weights)
+        if self.reader:
+            errors = reading.error_rate(readings, labels)
+            figures["character_errors"] = Figure(value=errors, samples=count, weights=self.reader.weights)
+        return figures

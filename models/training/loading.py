@@ -1,0 +1,30 @@
+"""Batches for one process, made ahead of time by loader workers."""
+
+import os
+from collections.abc import Iterator
+
+import cv2
+from torch.utils.data import DataLoader
+
+from synthgen.configs.train import TrainSettings
+from synthgen.models.training.examples import Batch, Examples
+from synthgen.models.training.world import World
+
+MOST_WORKERS = 8
+
+
+def batches(examples: Examples, settings: TrainSettings, world: World, first_step: int) -> Iterator[Batch]:
+    """However many processes share a step, together they see the same examples."""
+    size, on_gpu = settings.batch_size, world.device.type == "cuda"
+    indices = (
+        range(step * size + world.rank, (step + 1) * size, world.size) for step in range(first_step, settings.steps)
+    )
+    workers = settings.workers
+    if workers is None:
+        neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        workers = min(MOST_WORKERS, max(1, cores // neighbours - 1)) if on_gpu else 0
+    # Crops are too small to gain from OpenCV's threads, which would also not survive a fork.
+    cv2.setNumThreads(0)
+    loader = DataLoader(examples, batch_sampler=map(list, indices), num_workers=workers, pin_memory=on_gpu)
+    return (Batch.on(world.device, stacked) for stacked in loader)

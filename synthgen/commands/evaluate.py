@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def evaluate(
+    styles: Annotated[list[Path] | None, typer.Option(help="Real handwriting to compare with. Repeatable.")] = None,
+    model: Annotated[Path | None, typer.Option(help="A run's folder. [default: the shipped model]")] = None,
+    ink: Annotated[list[Path] | None, typer.Option(help="Ink for the generated lines. [default: built-in]")] = None,
+    n: Annotated[int | None, typer.Option("--n", help="Lines to generate. [default: one for each style line]")] = None,
+    measure: Annotated[
+        list[str] | None, typer.Option(metavar="psnr|lpips|fid|fidelity|reading", help="Repeatable. [default: all]")
+    ] = None,
+    device: Annotated[str | None, typer.Option(metavar="auto|cpu|cuda", help="[default: auto]")] = None,
+    config: Annotated[Path | None, typer.Option(help="YAML settings, which the flags override.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
+) -> None:
+    """Measure a model with the paper's metrics and for label fidelity, never on its training pages."""
+    from synthgen.configs.base import load_settings
+    from synthgen.configs.errors import UserError
+    from synthgen.configs.evaluate import EvaluateSettings
+    from synthgen.models.extras import require_training_extra
+
+    flags = {"styles": styles, "model": model, "ink": ink, "n": n, "measure": measure, "device": device}
+    settings = load_settings(EvaluateSettings, [config], **flags)
+    if not settings.styles:
+        raise UserError("Give --styles: real photos of handwriting that the model was not trained on.")
+    require_training_extra("evaluate")
+    from synthgen.models.evaluation import evaluator, report
+
+    result = evaluator.evaluate(settings)
+    if as_json:
+        print(result.model_dump_json(indent=2))
+    else:
+        report.print_report(result)

@@ -1,0 +1,26 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def train(
+    styles: Annotated[list[Path] | None, typer.Option(help="Photos of handwriting to learn from. Repeatable.")] = None,
+    out: Annotated[Path | None, typer.Option(help="The run's folder. [default: runs/<preset>]")] = None,
+    preset: Annotated[str | None, typer.Option(metavar="lite|paper", help="[default: lite]")] = None,
+    steps: Annotated[int | None, typer.Option(help="[default: the preset's]")] = None,
+    init: Annotated[str | None, typer.Option(metavar="MODEL", help="A model to fine-tune, or `shipped`.")] = None,
+    ink: Annotated[list[Path] | None, typer.Option(help="Evaluate at the end, with this ink. Repeatable.")] = None,
+    device: Annotated[str | None, typer.Option(metavar="auto|cpu|cuda", help="[default: auto]")] = None,
+    config: Annotated[Path | None, typer.Option(help="YAML settings, which the flags override.")] = None,
+) -> None:
+    """Train a renderer on unlabelled photos. The same command resumes a stopped run."""
+    from synthgen.configs.train import load_train_settings
+    from synthgen.models.extras import require_training_extra
+
+    flags = {"styles": styles, "out": out, "preset": preset, "steps": steps, "init": init, "device": device}
+    settings = load_train_settings(config, evaluation={"ink": ink} if ink else None, **flags)
+    require_training_extra("train")
+    from synthgen.models.training import trainer
+
+    trainer.train(settings)
