@@ -1,6 +1,7 @@
 """What all settings share, and how defaults, YAML files and flags are layered."""
 
 import difflib
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -9,6 +10,7 @@ import yaml
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from synthgen.configs.errors import UserError
+from synthgen.configs.yaml_loader import SettingsLoader
 
 
 def as_list(value: Any) -> Any:
@@ -16,8 +18,19 @@ def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-# Absolute, because workers have another working folder and another HOME.
-UserPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+def as_path(value: Any) -> Any:
+    """A folder may be named `2024`. An empty name would silently mean the current folder."""
+    if value is None or (isinstance(value, str) and not value.strip()):
+        raise ValueError("the path is empty")
+    return str(value) if type(value) is int else value
+
+
+def absolute(path: Path) -> Path:
+    """Workers have another working folder and another HOME."""
+    return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (pathlib's raises on a name like `~old`)
+
+
+UserPath = Annotated[Path, BeforeValidator(as_path), AfterValidator(absolute)]
 UserPaths = Annotated[tuple[UserPath, ...], BeforeValidator(as_list)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Device = Literal["auto", "cpu", "cuda"]
@@ -52,7 +65,10 @@ def read_text(path: Path) -> str:
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        values = yaml.safe_load(read_text(path))
+        values = yaml.load(read_text(path), SettingsLoader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise UserError(f"{path}{line}: not valid YAML: {error.problem}.") from None
     except yaml.YAMLError as error:
         raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(values, dict | None):
@@ -80,6 +96,8 @@ def load_settings(kind: type[SettingsT], files: Sequence[Path | None] = (), **fl
     except ValidationError as error:
         first = error.errors()[0]
         keys = [str(key) for key in first["loc"]]
+        if first["type"] == "missing" and len(keys) == 1 and keys[0] in flags:
+            raise UserError(f"Give --{keys[0].replace('_', '-')}, or `{keys[0]}` in the config.") from None
         if keys and keys[0] in given:
             where = ["--" + keys[0].replace("_", "-")]
         else:

@@ -1,6 +1,7 @@
 """Work that is done once per input and kept: indexes of ink, banks of style lines."""
 
 import hashlib
+import logging
 import os
 import shutil
 from collections.abc import Callable, Sequence
@@ -11,6 +12,10 @@ from filelock import FileLock
 
 from synthgen.configs.errors import UserError
 from synthgen.renderers.files import Member
+
+log = logging.getLogger(__name__)
+
+SLOW_TO_HASH = 500_000_000  # bytes
 
 
 def cache_folder() -> Path:
@@ -57,6 +62,8 @@ def content_digest(members: Sequence[Member]) -> str:
         stamp.update(ascii(state).encode())
 
     def hash_contents(folder: Path) -> None:
+        if (size := sum(member.size for member in members)) > SLOW_TO_HASH:
+            log.info("Hashing %.1f GB of new input. Later starts skip this.", size / 1e9)
         digest = hashlib.sha256()
         for member in members:
             digest.update(member_digest(member))

@@ -121,7 +121,8 @@ def entry_name(info: zipfile.ZipInfo) -> str:
 
 def clean_name(name: str | bytes) -> str:
     """The same text on every system, and always fit for JSON: bytes that are not UTF-8 are spelled out."""
-    return unicodedata.normalize("NFC", os.fsencode(name).decode("utf-8", "backslashreplace"))
+    raw = name if isinstance(name, bytes) else name.encode("utf-8", "surrogateescape")
+    return unicodedata.normalize("NFC", raw.decode("utf-8", "backslashreplace"))
 
 
 def is_litter(name: str) -> bool:

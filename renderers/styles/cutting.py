@@ -68,7 +68,7 @@ def quads_of(picture: Picture, rgb: Rgb, settings: StyleSettings) -> tuple[Quad,
     if picture.quads is not None:
         return picture.quads
     height, width = rgb.shape[:2]
-    surely_line = picture.kind != "images" or height <= TALLEST_SURE_LINE or width >= NARROWEST_SURE_LINE * height
+    surely_line = height <= TALLEST_SURE_LINE or width >= NARROWEST_SURE_LINE * height
     if settings.style_images == "lines" or (settings.style_images == "auto" and surely_line):
         return None
     quads = find_lines(rgb)

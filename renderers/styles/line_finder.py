@@ -13,31 +13,37 @@ from synthgen.renderers.styles.pictures import Quad
 
 WORKING_SIDE = 1400  # Pages are searched at this size, and cut at their own.
 MAX_SKEW = 25  # degrees
+ROW_BIN = 3  # pixels
 UNIT = 16  # the height of a character, in pixels, once the ink is levelled
 MARGIN = 0.14  # above and below the ink, as a share of its height
 
 
 def find_lines(rgb: Rgb) -> tuple[Quad, ...]:
-    """Top to bottom, in the photo's own coordinates."""
+    """In the photo's own coordinates, each with its long side first."""
     shrink = min(1, WORKING_SIDE / max(rgb.shape))
     shape = np.maximum(1, np.rint(np.array(rgb.shape[1::-1]) * shrink)).astype(int)
-    grey = cv2.resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), tuple(shape), interpolation=cv2.INTER_AREA)
-    ink = writing_of(grey)
+    small = cv2.resize(rgb, tuple(shape), interpolation=cv2.INTER_AREA)
+    widest_stroke = max(9, max(shape) // 50)
+    page = on_page(cv2.morphologyEx(small, cv2.MORPH_CLOSE, square(widest_stroke)))
+    ink = writing_of(darkness(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), widest_stroke) * page)
     if ink.sum() < 50:
         return ()
-    level, warp = levelled(ink, skew_of(ink), UNIT / character_height(ink))
+    degrees = direction_of(ink)
+    level, warp = levelled(ink, degrees, UNIT / character_height(ink if degrees < 45 else ink.T))
     boxes = [box for ridge in ridges_of(level) if (box := box_around(level, ridge)) is not None]
     back = cv2.invertAffineTransform(warp)
-    quads = [(box @ back[:, :2].T + back[:, 2]) / shrink for box in without_overlaps(boxes)]
-    return tuple(tuple(quad.ravel().round(1).tolist()) for quad in quads)
+    quads = [(box @ back[:, :2].T + back[:, 2]).clip(0, shape - 1) for box in without_overlaps(boxes)]
+    return tuple(tuple((quad / shrink).ravel().round(1).tolist()) for quad in quads if share_on(page, quad) > 0.9)
 
 
-def writing_of(grey: Grey) -> Grey:
-    """Ink on the paper, without ruling, the page's edges or the table around it."""
-    side = max(grey.shape)
-    dark = darkness(grey, max(9, side // 50))
-    paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square(max(9, side // 50)))
-    dark[~on_page(dark, paper)] = 0
+def share_on(page: Grey, quad: Floats) -> float:
+    inside = cv2.fillConvexPoly(np.zeros(page.shape, np.uint8), quad.astype(np.int32), 1)
+    return cv2.mean(page.view(np.uint8), inside)[0]
+
+
+def writing_of(dark: Floats) -> Grey:
+    """The ink, without ruling and specks."""
+    side = max(dark.shape)
     ink = (dark > max(FAINTEST_STROKE, 0.5 * ink_level(dark))).view(np.uint8)
     reach = side // 6
     ruling = cv2.HoughLinesP(ink, 1, np.pi / 360, reach // 2, minLineLength=reach, maxLineGap=2)
@@ -50,15 +56,17 @@ def writing_of(grey: Grey) -> Grey:
     return keep.view(np.uint8).take(labels)
 
 
-def on_page(dark: Floats, paper: Grey) -> Grey:
-    """True on smooth, light surfaces. Shadows change slowly; a page's edge, a pen or a patterned cloth does not."""
-    step = cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, square(5))
-    count, regions = cv2.connectedComponents((step < 0.12 * paper).view(np.uint8), connectivity=4)
-    area = np.bincount(regions.ravel(), minlength=count)
-    brightness = np.bincount(regions.ravel(), paper.ravel(), count) / np.maximum(area, 1)
-    large = area > regions.size / 30
-    large[0] = False
-    is_paper = large & (brightness > 0.65 * brightness[large].max(initial=0))
+def on_page(inkless: Rgb) -> Grey:
+    """True on the largest light surface and on those of its colour. Shadows change slowly; a page's edge does not."""
+    step = np.maximum.reduce(cv2.split(cv2.morphologyEx(inkless, cv2.MORPH_GRADIENT, square(7))))
+    smooth = step < 0.14 * cv2.cvtColor(inkless, cv2.COLOR_RGB2GRAY)
+    count, regions = cv2.connectedComponents(smooth.view(np.uint8), connectivity=4)
+    sampled, colours = regions[::4, ::4].ravel(), inkless[::4, ::4].reshape(-1, 3)
+    area = np.bincount(sampled, minlength=count)
+    colour = np.stack([np.bincount(sampled, channel, count) for channel in colours.T], 1) / area.clip(1)[:, None]
+    area[0] = 0  # the edges themselves
+    paper = colour[(area * colour.mean(axis=1) ** 2).argmax()]
+    is_paper = (area > sampled.size / 50) & (np.abs(colour - paper).max(axis=1) < 0.25 * paper.max())
     return cv2.erode(is_paper.view(np.uint8).take(regions), square(5)) > 0
 
 
@@ -66,19 +74,26 @@ def character_height(ink: Grey) -> float:
     """Most ink lies in blots no taller than this, once strokes that nearly touch are joined."""
     _, _, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(ink, np.ones((1, 3), np.uint8)))
     height, area = stats[1:, 3:].T
-    return max(8.0, float(np.quantile(height, 0.65, weights=np.sqrt(area * 1.0) ** 1.5, method="inverted_cdf")))
+    return max(8.0, float(np.quantile(height, 0.65, weights=area**0.75, method="inverted_cdf")))
 
 
-def skew_of(ink: Grey) -> float:
-    """The angle, in degrees, along which the ink falls into the sharpest rows."""
+def direction_of(ink: Grey) -> float:
+    """The angle, in degrees, along which the ink falls into the clearest rows. Near 90 for a page on its side."""
     points = np.argwhere(ink)
     y, x = points[:: len(points) // 20_000 + 1].T
+    window = np.hanning(4 * max(character_height(ink), character_height(ink.T)) // ROW_BIN)
 
-    def sharpness(degrees: float) -> float:
+    def rows(degrees: float) -> Floats:
         across = y * np.cos(np.radians(degrees)) - x * np.sin(np.radians(degrees))
-        return float((np.bincount(((across - across.min()) / 3).astype(int)).astype(float) ** 2).sum())
+        return np.bincount(((across - across.min()) / ROW_BIN).astype(int)).astype(float)
 
-    return float(max(np.arange(-MAX_SKEW, MAX_SKEW + 0.1, 0.5), key=sharpness))
+    def clarity(degrees: float) -> float:
+        """Against the same rows blurred, so that the outline of the block of writing does not count."""
+        return float(np.linalg.norm(rows(degrees)) / np.linalg.norm(np.convolve(rows(degrees), window / window.sum())))
+
+    skews = np.arange(-MAX_SKEW, MAX_SKEW + 0.1, 0.5)
+    upright, sideways = (float(max(skews + turn, key=lambda angle: np.linalg.norm(rows(angle)))) for turn in (0, 90))
+    return sideways if clarity(sideways) - 1 > 2 * (clarity(upright) - 1) else upright
 
 
 def levelled(ink: Grey, degrees: float, scale: float) -> tuple[Floats, Floats]:
@@ -122,23 +137,24 @@ def box_around(level: Floats, ridge: Ints) -> Floats | None:
     size = (int(np.ptp(ridge[:, 0])) + UNIT, 2 * reach + 1)
     strip = cv2.warpAffine(level, shear, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
 
-    profile = np.convolve(strip.mean(axis=1), np.ones(3) / 3, "same")
-    top, bottom = reach - extent(profile[reach::-1]), reach + extent(profile[reach:])
+    rows = strip.mean(axis=1, keepdims=True)
+    profiles = np.hstack([cv2.GaussianBlur(rows, (1, 0), 1, sigmaY=sigma) for sigma in (0.8, 0.22 * UNIT)])
+    top, bottom = reach - extent(*profiles[reach::-1].T), reach + extent(*profiles[reach:].T)
     height = bottom - top
     columns = np.flatnonzero(strip[top:bottom].sum(axis=0) > 0.5)
-    if height < UNIT / 2 or len(columns) < height or len(columns) < 0.25 * np.ptp(columns):
+    if height <= 0.6 * UNIT or len(columns) < height or len(columns) < 0.25 * np.ptp(columns):
         return None
     left, right = columns[0] - MARGIN * height, columns[-1] + MARGIN * height
     above, below = top - MARGIN * height, bottom + MARGIN * height
     return np.array([[left, above], [right, above], [right, below], [left, below]]) @ shear[:, :2].T + shear[:, 2]
 
 
-def extent(profile: Floats) -> int:
+def extent(ink: Floats, smeared: Floats) -> int:
     """How far from the middle the line's ink reaches: until it runs out, or to the valley before the next line."""
-    peak = profile[: UNIT // 2].max()
-    lowest = np.minimum.accumulate(profile)
-    ends = (profile <= 0.07 * peak) | ((lowest < 0.55 * peak) & (profile > lowest + 0.12 * peak))
-    return int(profile[: ends.argmax() + 1 if ends.any() else None].argmin())
+    slope = np.diff(smeared, append=np.inf) / smeared[0]
+    shoulder = (smeared < 0.75 * smeared[0]) & (slope > -0.025)  # A short neighbour makes no valley.
+    ends = (ink <= 0.07 * smeared[0]) | (slope > 0) | shoulder
+    return UNIT // 4 + int(ends[UNIT // 4 :].argmax())
 
 
 def without_overlaps(boxes: list[Floats]) -> list[Floats]:

@@ -8,6 +8,7 @@ from synthgen.renderers.arrays import Floats, Grey, Rgb, Skeleton
 
 DARKEST_PAPER = 64  # Below this, a ratio to the paper would mostly measure sensor noise.
 NOISE = 0.06  # darkness that grain and JPEG ripple reach
+GRAIN = 5  # grey levels
 FAINTEST_STROKE = 0.13  # darkness that a stroke must reach somewhere
 NEIGHBOURS = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]], np.float32)
 
@@ -42,12 +43,13 @@ def ink_contrast(rgb: Rgb) -> float:
 
 def is_light_on_dark(rgb: Rgb) -> bool:
     """Whether what stands out from the background is brighter than it, as chalk is: all along, or for a stretch."""
-    width = max(1, round(rgb.shape[1] * 32 / len(rgb)))
-    grey = cv2.resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), (width, 32), interpolation=cv2.INTER_AREA)
-    relief = grey.astype(np.float32) - cv2.medianBlur(grey, 31)
-    brightness = (relief * relief * relief).mean(axis=0)  # The cube keeps the sign and lets strokes outweigh grain.
-    brightest_stretch = np.convolve(brightness, np.full(64, 1 / 64), "valid").max()
-    return bool(brightness.mean() > 4**3 or brightest_stretch > 20**3)
+    tiles = max(1, round(rgb.shape[1] / len(rgb)))
+    grey = cv2.resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), (32 * tiles, 32), interpolation=cv2.INTER_AREA)
+    pixels = grey[6:-6].T.reshape(tiles, -1).astype(np.float32)  # Rules and page edges lie along the top and bottom.
+    relief = pixels - np.median(pixels, axis=1, keepdims=True)
+    power = relief * relief
+    skew = (power * relief).mean(axis=1) / (power.mean(axis=1) + GRAIN**2) ** 1.5
+    return bool(skew.mean() > 0.05 or skew.max() > 0.8)
 
 
 def ink_mask(rgb: Rgb) -> Grey:

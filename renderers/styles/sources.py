@@ -6,10 +6,10 @@ from collections import Counter
 from pathlib import Path
 
 from synthgen.configs.errors import UserError
-from synthgen.renderers.files import Member, walk
+from synthgen.renderers.files import Member, clean_name, walk
 from synthgen.renderers.styles import hccdoc
 from synthgen.renderers.styles.hccdoc import TEST_SPLIT, Release
-from synthgen.renderers.styles.label_list import LIST_SUFFIXES, listed_paths, read_label_list
+from synthgen.renderers.styles.label_list import LIST_SUFFIXES, ROOTS, last_column, listed_paths, read_label_list
 from synthgen.renderers.styles.ocr_lmdb import LMDB_FILE, lmdb_pictures
 from synthgen.renderers.styles.pictures import IMAGE_SUFFIXES, Picture, Skips
 
@@ -30,7 +30,7 @@ def find_pictures(path: Path, skips: Skips) -> list[Picture]:
         if path.suffix.lower() == ".json":
             return read_annotation_file(path, skips)
         if path.suffix.lower() in LIST_SUFFIXES:
-            return read_label_list(path, skips)
+            return read_list_file(path, skips)
         if path.suffix.lower() == ".mdb":
             return lmdb_pictures(hccdoc.member_of(path))
         if path.suffix.lower() in IMAGE_SUFFIXES:
@@ -49,8 +49,9 @@ def without_test_names(members: list[Member], skips: Skips) -> list[Member]:
         folder, name = posixpath.split(member.name)
         if name.lower().endswith(LIST_SUFFIXES) and is_test_name(name):
             for path in listed_paths(member.read().decode("utf-8-sig", "replace"), Skips()):
-                roots = (folder, posixpath.join(folder, "images"), posixpath.join(folder, "image"), f"{folder}/..")
-                listed |= {posixpath.normpath(posixpath.join(root, path)).lower() for root in roots}
+                roots = [posixpath.join(folder, root) for root in ROOTS]
+                readings = (posixpath.join(root, form) for root in roots for form in (path, last_column(path)))
+                listed |= {clean_name(posixpath.normpath(reading)).lower() for reading in readings}
     folders = {posixpath.dirname(member.name) for member in members}
     held_out = {folder for folder in folders if any(map(is_test_name, folder.split("/")))}
     kept = []
@@ -84,6 +85,17 @@ def pictures_of(members: list[Member], releases: list[Release], skips: Skips) ->
     for release in releases:
         for name in release.missing():
             skips.add("listed image is missing", name)
+    return pictures
+
+
+def read_list_file(file: Path, skips: Skips) -> list[Picture]:
+    releases = [] if is_test_name(file.name) else hccdoc.releases_around(file, [])
+    pictures = []
+    for picture in read_label_list(file, skips):
+        if any(release.holds_out(picture.member) for release in releases):
+            skips.add(TEST_SPLIT, picture.name)
+        else:
+            pictures.append(picture)
     return pictures
 
 

@@ -1,0 +1,110 @@
+"""`synthgen inspect`"""
+
+import json
+from collections.abc import Mapping
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from synthgen.configs.styles import StyleSettings
+
+SHEET_ROWS = 24
+SHEET_ASPECT = 12  # Longer styles are cut there.
+NAMES_SHOWN = 3
+
+
+class Kind(StrEnum):
+    ink = "ink"
+    styles = "styles"
+
+
+def inspect(
+    path: Annotated[Path, typer.Argument(help="Ink or styles: a file, folder or zip.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
+    sheet: Annotated[Path | None, typer.Option(help="Also write a contact sheet (.png or .jpg).")] = None,
+    kind: Annotated[Kind | None, typer.Option(help="What to read where PATH holds both. Default: ink.")] = None,
+    style_images: Annotated[str | None, typer.Option(help="Take images as: auto, lines or pages.")] = None,
+    swap_red_blue: Annotated[bool, typer.Option("--swap-red-blue", help="For photos whose paper looks cyan.")] = False,
+    min_contrast: Annotated[float | None, typer.Option(help="Fainter styles are left out.")] = None,
+) -> None:
+    """Say what an ink or style source holds, and what would be skipped."""
+    from synthgen.configs.base import load_settings
+    from synthgen.configs.errors import UserError
+    from synthgen.configs.styles import StyleSettings
+    from synthgen.models.folder import ModelFolder
+    from synthgen.renderers.ink.describe import holds_ink
+
+    path = path.expanduser()
+    if not path.exists():
+        raise UserError(f"{path} does not exist. Check the path.")
+    if sheet and sheet.resolve().is_relative_to(path.resolve()):
+        raise UserError(f"--sheet {sheet} lies in the source, and would become part of it. Write it elsewhere.")
+    flags = {"style_images": style_images, "swap_red_blue": swap_red_blue, "min_contrast": min_contrast}
+    settings = load_settings(StyleSettings, (), **flags)
+    height = ModelFolder.open(None).height  # `generate` then finds the source already cached.
+    is_ink = kind == Kind.ink if kind else holds_ink(path)
+    description = inspect_ink(path, height, sheet) if is_ink else inspect_styles(path, settings, height, sheet)
+    if as_json:
+        typer.echo(json.dumps(description, ensure_ascii=False, indent=2).encode())  # UTF-8 in any locale
+    else:
+        print_table(description)
+
+
+def inspect_ink(path: Path, height: int, sheet: Path | None) -> dict[str, Any]:
+    import numpy as np
+
+    from synthgen.renderers.hand.sketching import write_line
+    from synthgen.renderers.ink.describe import describe_ink, example_scripts
+    from synthgen.renderers.sheet import contact_sheet, save_picture
+
+    description = describe_ink(path)
+    if sheet:
+        rng = np.random.default_rng(0)
+        lines = [write_line(script, height, rng) for script in example_scripts(path, SHEET_ROWS)]
+        save_picture(sheet, contact_sheet([[line.skeleton] for line in lines]))
+    return {"source": Kind.ink, **description}
+
+
+def inspect_styles(path: Path, settings: "StyleSettings", height: int, sheet: Path | None) -> dict[str, Any]:
+    from synthgen.renderers.sheet import contact_sheet, save_picture
+    from synthgen.renderers.styles.describe import describe_styles, example_styles
+    from synthgen.renderers.styles.photo import photo_skeleton
+
+    description, bank = describe_styles(path, settings, height)
+    if sheet:
+        styles = [style[:, : SHEET_ASPECT * height] for style in example_styles(bank, SHEET_ROWS)]
+        save_picture(sheet, contact_sheet([[style, photo_skeleton(style)] for style in styles]))
+    return {"source": Kind.styles, **description}
+
+
+def print_table(description: Mapping[str, Any]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(show_header=False, box=None, pad_edge=False)
+    table.add_column(style="bold", no_wrap=True)
+    table.add_column(overflow="fold")
+    for key, value in description.items():
+        if key == "skips":
+            table.add_row("left out", skips_text(value, description.get("skipped", {})))
+        elif key != "skipped" and value not in ({}, []):
+            table.add_row(key.replace("_", " "), text_of(value))
+    Console(markup=False, emoji=False, highlight=False).print(table)  # File names are not markup.
+
+
+def skips_text(counts: Mapping[str, int], names: Mapping[str, list[str]]) -> str:
+    rows = []
+    for reason, count in counts.items():
+        rows += [f"{reason}: {count:,}", *(f"  {name}" for name in names.get(reason, [])[:NAMES_SHOWN])]
+    return "\n".join(rows) or "nothing"
+
+
+def text_of(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{key} {text_of(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(text_of, value))
+    return f"{value:,}" if type(value) is int else str(value)
