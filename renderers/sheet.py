@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import ExifTags, Image
 
 from synthgen.configs.errors import UserError
 from synthgen.renderers.arrays import Rgb, Skeleton
 
+SOFTWARE = "synthgen"
 GUTTER = 6
 BACKDROP = (225, 225, 230)
 
@@ -26,11 +27,28 @@ def contact_sheet(rows: Sequence[Sequence[Rgb | Skeleton]]) -> Rgb:
     return sheet
 
 
-def save_picture(path: Path, picture: Rgb) -> None:
+def require_sheet_path(path: Path) -> None:
+    """An earlier sheet may be replaced; any other file, such as one of the user's photos, may not."""
     if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         raise UserError(f"{path}: a picture's name must end in .png or .jpg.")
+    if path.exists() and not _is_sheet(path):
+        raise UserError(f"{path} exists and is not a sheet made by synthgen. Choose another name.")
+
+
+def _is_sheet(path: Path) -> bool:
+    try:
+        with Image.open(path) as picture:
+            return picture.getexif().get(ExifTags.Base.Software) == SOFTWARE
+    except OSError:
+        return False
+
+
+def save_picture(path: Path, picture: Rgb) -> None:
+    require_sheet_path(path)
+    exif = Image.Exif()
+    exif[ExifTags.Base.Software] = SOFTWARE
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        Image.fromarray(picture).save(path, quality=88)
+        Image.fromarray(picture).save(path, quality=88, exif=exif)
     except OSError as error:
         raise UserError(f"Cannot write {path}: {error.strerror or error}.") from None

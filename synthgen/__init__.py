@@ -1,17 +1,18 @@
 """Labelled, photo-like handwritten text lines for training OCR."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from synthgen.dataset import LineDataset
     from synthgen.models.renderer import Renderer
 
-__all__ = ["Renderer"]
+__all__ = ["LineDataset", "Renderer"]
+_MODULES = {"LineDataset": "synthgen.dataset", "Renderer": "synthgen.models.renderer"}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `synthgen --help` loads neither OpenCV nor ONNX Runtime.
-    if name == "Renderer":
-        from synthgen.models.renderer import Renderer
-
-        return Renderer
+    if name in _MODULES:
+        return getattr(import_module(_MODULES[name]), name)
     raise AttributeError(f"module 'synthgen' has no attribute '{name}'")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from synthgen.renderers.arrays import Floats
+from synthgen.renderers.hand.freedom import Freedom
 from synthgen.renderers.hand.trace import Trace, scatter
 from synthgen.renderers.hand.writer import Writer
 
@@ -12,8 +13,9 @@ CLEARANCE = 0.07
 WIDEST_LETTER_GAP = 0.14  # so that a gap inside a word never looks like a space
 
 
-def pose_glyphs(trace: Trace, writer: Writer, is_hanzi: Floats, rng: np.random.Generator) -> Trace:
+def pose_glyphs(trace: Trace, writer: Writer, freedom: Freedom, rng: np.random.Generator) -> Trace:
     """Gives each glyph the writer's slant and aspect, and a size, turn and height of its own."""
+    is_hanzi = freedom.is_hanzi
     count, glyph = len(is_hanzi), trace.glyph_of_point
     low, high = trace.glyph_bounds()
     offset = trace.points - ((low.real + high.real) / 2 + 0.5j)[glyph]
@@ -21,10 +23,12 @@ def pose_glyphs(trace: Trace, writer: Writer, is_hanzi: Floats, rng: np.random.G
     size, shape, place = scatter(rng, 3 * count).reshape(3, -1) * writer.unrest * (0.4 + 0.6 * is_hanzi)
     ink = np.bincount(glyph, minlength=count) / np.maximum(np.bincount(glyph).mean(), 1)
     density = (1 - writer.evenness) * is_hanzi * 0.22 * np.clip(np.log(ink), -1, 0.4)
-    scale = np.exp(0.06 * size.real + density)
-    width = scale * writer.aspect * np.exp(0.07 * size.imag)
-    slant = writer.slant + 0.045 * shape.real
-    rise = writer.rise * (0.3 + 0.7 * is_hanzi) + 0.04 * shape.imag
+    aspect = writer.aspect * np.exp(0.07 * size.imag)
+    # A glyph that may not be narrowed is written smaller instead.
+    scale = np.exp(0.06 * size.real + density) * aspect ** ((1 - freedom.aspect) / 2)
+    width = scale * aspect**freedom.aspect
+    slant = (writer.slant + 0.045 * shape.real) * freedom.slant
+    rise = (writer.rise * (0.3 + 0.7 * is_hanzi) + 0.04 * shape.imag) * freedom.slant
     across, down = width * (1 - 1j * rise), scale * (1j - slant)
     middle = 1j * (0.5 + 0.035 * place.real)
     return trace.moved_to(offset.real * across[glyph] + offset.imag * down[glyph] + middle[glyph])

@@ -1,6 +1,5 @@
 """A label's ink, written by a random writer and drawn as a skeleton."""
 
-import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,12 +8,10 @@ from synthgen.configs.look import HandSettings
 from synthgen.renderers.arrays import Floats, Skeleton
 from synthgen.renderers.hand import layout, raster, shaping
 from synthgen.renderers.hand.flow import let_flow
+from synthgen.renderers.hand.freedom import Freedom
 from synthgen.renderers.hand.trace import Trace
 from synthgen.renderers.hand.writer import Writer
 from synthgen.renderers.ink.strokes import GlyphText, InkLine
-
-REAL_INK_FREEDOM = 0.35  # a person's glyph is already cursive and irregular
-LETTER_FREEDOM = 0.5
 
 
 @dataclass(frozen=True)
@@ -28,19 +25,13 @@ def write_glyphs(text: GlyphText, writer: Writer, rng: np.random.Generator) -> T
     """The text's inked characters as this writer sets them down, in hanzi heights."""
     inked = [place for place, glyph in enumerate(text.glyphs) if glyph is not None]
     trace = Trace.of([glyph for glyph in text.glyphs if glyph is not None])
-    is_hanzi = np.array([unicodedata.category(text.label[place]) == "Lo" for place in inked], float)
-    is_template = np.array(text.templates)[inked]
-    # The fewer its strokes, the more a character rests on the length of each: 土 and 士, 己 and 已.
-    redundancy = np.clip((np.bincount(trace.glyphs) - 2) / 5, 0.25, 1)
-    stroke_freedom = np.where(is_template, redundancy, REAL_INK_FREEDOM) * is_hanzi
-    warp_freedom = np.where(is_hanzi, np.where(is_template, 0.5 + redundancy / 2, 0.6), LETTER_FREEDOM)
-
-    trace = shaping.vary_strokes(trace, writer, stroke_freedom, rng)
-    trace = shaping.vary_components(trace, writer, stroke_freedom, rng)
-    trace = let_flow(trace, writer, stroke_freedom * is_template, rng)
-    trace = shaping.warp_glyphs(trace, writer, warp_freedom, rng)
-    trace = layout.pose_glyphs(trace, writer, is_hanzi, rng)
-    return layout.set_in_line(trace, writer, is_hanzi, np.diff(inked, prepend=-1) - 1, rng)
+    freedom = Freedom.of(text)
+    trace = shaping.vary_strokes(trace, writer, freedom.strokes, rng)
+    trace = shaping.vary_components(trace, writer, freedom.strokes, rng)
+    trace = let_flow(trace, writer, freedom.flow, rng)
+    trace = shaping.warp_glyphs(trace, writer, freedom.warp, rng)
+    trace = layout.pose_glyphs(trace, writer, freedom, rng)
+    return layout.set_in_line(trace, writer, freedom.is_hanzi, np.diff(inked, prepend=-1) - 1, rng)
 
 
 def character_boxes(text: GlyphText, trace: Trace, height: int) -> Floats:

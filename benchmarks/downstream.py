@@ -1,0 +1,71 @@
+"""Which generator teaches a recogniser to read your lines? Compares synthgen, its no-network compositor and trdg.
+
+LINES is a folder of line images with a labels.txt of `name<TAB>text`. Each generator writes the same random strings of
+those labels' letters; a small CTC recogniser is trained on each set alone and then reads LINES. The labels give the
+alphabet and nothing else. Needs the `train` extra.
+"""
+
+import argparse
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import yaml
+from peers import add_trdg_options, synthgen_command, trdg_command
+from PIL import Image
+from recogniser import Line, as_line, character_accuracy, train_recogniser
+
+from synthgen import LineDataset
+from synthgen.configs.base import read_text, read_yaml
+from synthgen.renderers.ink.builtin import builtin_characters
+
+TEXT_LENGTH = 6
+
+
+def read_lines(folder: Path) -> list[Line]:
+    rows = (row.split(maxsplit=1) for row in read_text(folder / "labels.txt").splitlines() if row.strip())
+    return [as_line(Image.open(folder / name), label) for name, label in rows]
+
+
+def synthgen_lines(texts: Path, count: int, out: Path, settings: dict[str, object]) -> list[Line]:
+    config = out.with_suffix(".yaml")
+    config.write_text(yaml.safe_dump(settings))
+    subprocess.run(synthgen_command(texts, count, out, f"--config={config}"), check=True)
+    dataset = LineDataset(out)
+    return [as_line(*dataset[index]) for index in range(count)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lines", type=Path, metavar="LINES")
+    parser.add_argument("--config", type=Path, help="settings for synthgen, such as your own styles or model")
+    parser.add_argument("--n", type=int, default=5000, help="lines from each generator")
+    parser.add_argument("--steps", type=int, default=1500)
+    add_trdg_options(parser)
+    options = parser.parse_args()
+
+    real = read_lines(options.lines)
+    alphabet = sorted({letter for line in real for letter in line.label if letter.isalpha()} & builtin_characters())
+    settings = read_yaml(options.config) if options.config else {}
+    with tempfile.TemporaryDirectory() as name:
+        scratch, count = Path(name), options.n
+        texts = scratch / "texts.txt"
+        strings = np.random.default_rng(0).choice(alphabet, (count, TEXT_LENGTH))
+        texts.write_text("\n".join(map("".join, strings)), encoding="utf-8")
+        compositor = settings | {"renderer": "paint", "model": None}
+        sets = {
+            "synthgen": synthgen_lines(texts, count, scratch / "network", settings),
+            "synthgen, no network": synthgen_lines(texts, count, scratch / "paint", compositor),
+        }
+        if options.trdg:
+            subprocess.run(trdg_command(options, texts, count, scratch / "trdg"), check=True)
+            sets["trdg"] = read_lines(scratch / "trdg")
+    print(f"{len(real)} real lines, {len(alphabet)} classes. Character accuracy (1 - edit distance / length):")
+    for generator, lines in sets.items():
+        accuracy = character_accuracy(train_recogniser(lines, alphabet, options.steps), real, alphabet)
+        print(f"{generator:22}{accuracy:.1%}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

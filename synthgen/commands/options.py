@@ -1,0 +1,13 @@
+"""The flags that decide what samples look like, shared by `generate` and `preview`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+Ink = Annotated[list[Path] | None, Option(help="Pen ink: POT, WPTT, DGRL or InkML. Repeatable.")]
+Text = Annotated[list[Path] | None, Option(help="UTF-8 text, a sample a line. Repeatable.")]
+Styles = Annotated[list[Path] | None, Option(help="Photos of handwriting to imitate. Repeatable.")]
+Model = Annotated[Path | None, Option(help="A folder made by `synthgen train`.")]
+Seed = Annotated[int | None, Option(help="Another seed gives other samples. [default: 0]")]
+Config = Annotated[Path | None, Option(help="YAML settings. Flags override them.")]

@@ -1,0 +1,31 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from synthgen.commands.options import Config, Ink, Model, Seed, Styles, Text
+
+
+def preview(
+    out: Annotated[Path, Option(help="The picture to write, .png or .jpg.")] = Path("preview.png"),
+    n: Annotated[int, Option("--n", min=1, max=200, help="How many samples to show.")] = 16,
+    steps: Annotated[bool, Option("--steps", help="Show each sample's style and skeleton beside it.")] = False,
+    ink: Ink = None,
+    text: Text = None,
+    styles: Styles = None,
+    model: Model = None,
+    seed: Seed = None,
+    config: Config = None,
+) -> None:
+    """Draw the first samples that `generate` would make on one sheet, and print their labels."""
+    from synthgen.configs.base import load_settings
+    from synthgen.configs.generate import GenerateSettings
+    from synthgen.pipeline.preview import preview_sheet
+    from synthgen.pipeline.recipe import Recipe
+    from synthgen.renderers.sheet import require_sheet_path, save_picture
+
+    require_sheet_path(out)
+    flags = {"ink": ink, "text": text, "styles": styles, "model": model, "seed": seed}
+    sheet, labels = preview_sheet(Recipe.open(load_settings(GenerateSettings, [config], n=n, **flags)), n, steps)
+    save_picture(out, sheet)
+    print(*labels, sep="\n")

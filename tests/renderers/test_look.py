@@ -1,0 +1,137 @@
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from synthgen.configs.errors import UserError
+from synthgen.configs.look import CameraSettings, HandSettings
+from synthgen.renderers.hand.sketching import write_line
+from synthgen.renderers.ink.builtin import BuiltinHand
+from synthgen.renderers.ink.strokes import GlyphText
+from synthgen.renderers.look.camera import Camera
+from synthgen.renderers.look.check import find_fault
+from synthgen.renderers.look.fit import fit_style
+from synthgen.renderers.look.paint import paint, paint_on, paint_plainly
+from synthgen.renderers.look.paper import erase_writing, restore_paper
+from synthgen.renderers.sheet import contact_sheet, save_picture
+from synthgen.renderers.styles.synthetic import SyntheticStyles
+
+BLUE_PEN = np.array([0.85, 0.75, 0.3])
+
+
+def written(text, seed=0):
+    glyphs = tuple(map(BuiltinHand(["kai"]).glyph, text))
+    script = GlyphText(text, glyphs, (True,) * len(text), "kai", "builtin")
+    return write_line(script, 64, np.random.default_rng(seed), HandSettings(variation=0, fill=(0.8, 0.8), neighbours=0))
+
+
+def ruled_paper(width):
+    """Grainy, with a shadow, a rule across and one down."""
+    paper = np.random.default_rng(0).normal(220, 1.5, (64, width, 1)) * np.linspace(1, 0.7, width)[:, None]
+    paper[50:52] *= 0.8
+    paper[:, 100] *= 0.85
+    return (paper * [1, 0.97, 0.88]).astype(np.uint8)
+
+
+@pytest.fixture(scope="module")
+def line():
+    return written("太阳照常升起。")
+
+
+@pytest.fixture(scope="module")
+def paper(line):
+    return ruled_paper(line.skeleton.shape[1])
+
+
+@pytest.fixture(scope="module")
+def style(paper):
+    return paint_on(paper, written("警察餐露霸赢藏疆").skeleton[:, : paper.shape[1]], BLUE_PEN, 3)
+
+
+def test_a_short_style_is_mirrored_and_a_tall_one_scaled():
+    style = np.arange(3, dtype=np.uint8).reshape(1, 3, 1).repeat(4, 0).repeat(3, 2)
+    assert fit_style(style, 4, 8)[0, :, 0].tolist() == [0, 1, 2, 2, 1, 0, 0, 1]
+    assert fit_style(style, 4, 2, start=1)[0, :, 0].tolist() == [1, 2]
+    assert fit_style(np.zeros((500, 2, 3), np.uint8), 64, 90).shape == (64, 90, 3)
+
+
+def test_erasing_takes_the_writing_and_leaves_ruling_and_shadow(paper, style):
+    erased = erase_writing(style).paper.astype(int)
+    was_ink = (paper.astype(int) - style).max(2) > 60
+    assert was_ink.mean() > 0.15
+    assert np.abs(erased - paper)[was_ink].mean() < 4
+    assert (erased[46, :, 0] - erased[50, :, 0] > 15).mean() > 0.9
+
+
+def test_blank_paper_is_left_as_it_is(paper):
+    assert (erase_writing(paper).paper == paper).mean() > 0.9
+
+
+def test_only_the_strokes_of_a_rendering_reach_the_paper(line, paper, style):
+    rendered = paint_on(np.full_like(paper, 200), line.skeleton, BLUE_PEN, 2.5)
+    clean = restore_paper(rendered, line.skeleton, style)
+    cv2.circle(rendered, (len(rendered[0]) - 4, 3), 5, (0, 0, 0), -1)
+    assert np.array_equal(restore_paper(rendered, line.skeleton, style)[:10, -10:], clean[:10, -10:])
+    assert find_fault(clean, line.skeleton, line.boxes) is None
+
+
+def test_the_compositor_takes_the_styles_pen(line, style):
+    image = paint(line.skeleton, style)
+    red, _, blue = image[line.skeleton > 0].mean(0)
+    assert blue > red + 40
+    assert find_fault(image, line.skeleton, line.boxes) is None
+
+
+@pytest.mark.parametrize("with_boxes", [True, False])
+def test_the_check_notices_any_one_missing_stroke(line, paper, with_boxes):
+    count, parts = cv2.connectedComponents(line.skeleton)
+    assert count > 12
+    for part in range(1, count):
+        others = line.skeleton * (parts != part)
+        if (cv2.dilate(others, np.ones((9, 9), np.uint8))[parts == part] == 0).sum() > 3:
+            image = paint_on(paper, others, BLUE_PEN, 2.5)
+            assert find_fault(image, line.skeleton, line.boxes if with_boxes else None) == "missing strokes"
+
+
+def test_the_check_notices_faint_blotted_and_stray_ink(line, paper):
+    assert find_fault(paint_on(paper, line.skeleton, BLUE_PEN / 8, 2.5), line.skeleton) == "faint ink"
+    dense = written("赢藏疆露")
+    assert find_fault(
+        paint_on(ruled_paper(999)[:, : dense.skeleton.shape[1]], dense.skeleton, BLUE_PEN, 8),
+        dense.skeleton,
+        dense.boxes,
+    )
+    start = line.skeleton * (np.arange(paper.shape[1]) < line.boxes[-2, 0])
+    ghostly = paint_on(paint_on(paper, start, BLUE_PEN, 2.5), line.skeleton, BLUE_PEN / 2, 2.5)
+    assert find_fault(ghostly, start) == "stray writing"
+
+
+def test_plain_painting_passes_the_check_on_dense_characters():
+    dense = written("赢藏疆露、一")
+    assert find_fault(paint_plainly(dense.skeleton), dense.skeleton, dense.boxes) is None
+
+
+def test_the_camera_degrades_without_moving_the_ink(line):
+    image, rng = paint_plainly(line.skeleton), np.random.default_rng(0)
+    camera = Camera.draw(rng, CameraSettings(blur=1, low_resolution=1, sharpen=1, noise=1), 64)
+    shot = camera.shoot(image, rng)
+    assert shot.shape == image.shape and np.abs(shot.astype(int) - image).mean() > 2
+    shift, _ = cv2.phaseCorrelate(np.float32(image[..., 0]), np.float32(shot[..., 0]))
+    assert np.abs(shift).max() < 0.5
+
+
+def test_built_in_styles_vary_in_light_and_colour():
+    styles = SyntheticStyles(64)
+    papers = np.array([np.median(styles.image(index), (0, 1)) for index in range(40)])
+    assert np.ptp(papers.mean(1)) > 70 and np.ptp(papers[:, 0] - papers[:, 2]) > 40
+
+
+def test_a_sheet_replaces_an_earlier_sheet_but_never_a_photo(tmp_path, paper):
+    for name in ("sheet.png", "sheet.JPG"):
+        save_picture(tmp_path / name, contact_sheet([[paper]]))
+        save_picture(tmp_path / name, contact_sheet([[paper], [paper]]))
+        assert Image.open(tmp_path / name).height > 128
+    Image.fromarray(paper).save(tmp_path / "mine.png")
+    with pytest.raises(UserError, match="not a sheet"):
+        save_picture(tmp_path / "mine.png", contact_sheet([[paper]]))
+    assert np.array_equal(Image.open(tmp_path / "mine.png"), paper)
