@@ -24,7 +24,7 @@ def describe_styles(path: Path, settings: StyleSettings, height: int) -> tuple[d
     papers = [np.median(image, axis=(0, 1)) for image in example_styles(bank, LINES_SAMPLED)]
     red, green, blue = np.median(papers, axis=0).astype(int).tolist()
     description = {
-        "format": bank.provenance[0]["kind"],
+        "kind": bank.provenance[0]["kind"],
         "lines": len(bank),
         "pages": len({row["page"] for row in rows}),
         "groups": dict(groups.most_common(MOST_GROUPS)),

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from synthgen.renderers.arrays import Floats, Grey, Ints, Rgb
-from synthgen.renderers.styles.photo import FAINTEST_STROKE, darkness, ink_level, square
+from synthgen.renderers.styles.photo import FAINTEST_STROKE, components, darkness, ink_level, square
 from synthgen.renderers.styles.pictures import Quad
 
 WORKING_SIDE = 1400  # Pages are searched at this size, and cut at their own.
@@ -47,9 +47,9 @@ def writing_of(dark: Floats) -> Grey:
     ink = (dark > max(FAINTEST_STROKE, 0.5 * ink_level(dark))).view(np.uint8)
     reach = side // 6
     ruling = cv2.HoughLinesP(ink, 1, np.pi / 360, reach // 2, minLineLength=reach, maxLineGap=2)
-    for x0, y0, x1, y1 in () if ruling is None else ruling.reshape(-1, 4).tolist():
+    for x0, y0, x1, y1 in () if ruling is None else ruling.reshape(-1, 4).astype(int).tolist():
         cv2.line(ink, (x0, y0), (x1, y1), 0, 3)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
+    _, labels, stats = components(ink)
     width, height, area = stats[:, 2:].T
     keep = (area >= 5) & (height < side / 4) & (width < 15 * height) & (height < 15 * width)
     keep[0] = False
@@ -60,7 +60,7 @@ def on_page(inkless: Rgb) -> Grey:
     """True on the largest light surface and on those of its colour. Shadows change slowly; a page's edge does not."""
     step = np.maximum.reduce(cv2.split(cv2.morphologyEx(inkless, cv2.MORPH_GRADIENT, square(7))))
     smooth = step < 0.14 * cv2.cvtColor(inkless, cv2.COLOR_RGB2GRAY)
-    count, regions = cv2.connectedComponents(smooth.view(np.uint8), connectivity=4)
+    count, regions, _ = components(smooth.view(np.uint8), connectivity=4)
     sampled, colours = regions[::4, ::4].ravel(), inkless[::4, ::4].reshape(-1, 3)
     area = np.bincount(sampled, minlength=count)
     colour = np.stack([np.bincount(sampled, channel, count) for channel in colours.T], 1) / area.clip(1)[:, None]
@@ -72,7 +72,7 @@ def on_page(inkless: Rgb) -> Grey:
 
 def character_height(ink: Grey) -> float:
     """Most ink lies in blots no taller than this, once strokes that nearly touch are joined."""
-    _, _, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(ink, np.ones((1, 3), np.uint8)))
+    _, _, stats = components(cv2.dilate(ink, np.ones((1, 3), np.uint8)))
     height, area = stats[1:, 3:].T
     return max(8.0, float(np.quantile(height, 0.65, weights=area**0.75, method="inverted_cdf")))
 
@@ -111,7 +111,7 @@ def ridges_of(level: Floats) -> list[Ints]:
     density = cv2.GaussianBlur(level, (0, 0), sigmaX=1.3 * UNIT, sigmaY=0.3 * UNIT)
     floor = 0.2 * np.median(density[level > 0.5 * level.max()])
     crest = ((density >= cv2.dilate(density, np.ones((UNIT + 1, 1), np.uint8))) & (density > floor)).view(np.uint8)
-    count, labels = cv2.connectedComponents(cv2.dilate(crest, square(5)))
+    count, labels, _ = components(cv2.dilate(crest, square(5)))
     points = np.argwhere(crest)
     owners = labels[points[:, 0], points[:, 1]]
     ridges = np.split(points[owners.argsort(kind="stable"), ::-1], np.bincount(owners, minlength=count).cumsum()[:-1])

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from skimage.morphology import skeletonize
 
-from synthgen.renderers.arrays import Floats, Grey, Rgb, Skeleton
+from synthgen.renderers.arrays import Floats, Grey, Ints, Rgb, Skeleton
 
 DARKEST_PAPER = 64  # Below this, a ratio to the paper would mostly measure sensor noise.
 NOISE = 0.06  # darkness that grain and JPEG ripple reach
@@ -15,6 +15,11 @@ NEIGHBOURS = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]], np.float32)
 
 def square(side: int) -> Grey:
     return np.ones((side | 1, side | 1), np.uint8)
+
+
+def components(mask: Grey, connectivity: int = 8) -> tuple[int, Ints, Ints]:
+    """Their count, each pixel's component (0 off the mask), and each one's left, top, width, height and area."""
+    return cv2.connectedComponentsWithStats(mask, connectivity=connectivity)[:3]
 
 
 def darkness(grey: Grey, widest_stroke: int) -> Floats:
@@ -62,7 +67,7 @@ def ink_mask(rgb: Rgb) -> Grey:
     sharp = cv2.addWeighted(dark, 2, cv2.GaussianBlur(dark, (0, 0), height / 32), -1, 0)
     ink = (sharp > 0.6 * nearest_peak) & (dark > max(NOISE, 0.22 * level))
 
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(ink.view(np.uint8))
+    count, labels, stats = components(ink.view(np.uint8))
     strong = np.bincount(labels[dark > max(FAINTEST_STROKE, 0.45 * level)], minlength=count) > 0
     keep = strong & (stats[:, cv2.CC_STAT_AREA] >= (height / 26) ** 2)
     keep[0] = False
@@ -71,7 +76,7 @@ def ink_mask(rgb: Rgb) -> Grey:
 
 def without_false_holes(ink: Grey, dark: Floats, nearest_peak: Floats) -> Grey:
     """Fills pinholes and the paler middle of thick strokes, each of which would become a loop in the skeleton."""
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(1 - ink, connectivity=4)
+    count, labels, stats = components(1 - ink, connectivity=4)
     shows_paper = np.bincount(labels[dark < 0.62 * nearest_peak], minlength=count) > 0
     filled = ~shows_paper | (stats[:, cv2.CC_STAT_AREA] <= (len(ink) / 50) ** 2)
     filled[0] = True  # the ink itself
@@ -88,7 +93,7 @@ def without_spurs(skeleton: Skeleton, ink: Grey) -> Skeleton:
     """Drops side branches that hardly leave the stroke they grow from: they trace its outline, not the pen."""
     neighbours = cv2.filter2D(skeleton, -1, NEIGHBOURS, borderType=cv2.BORDER_CONSTANT) * skeleton
     forks = (neighbours > 2).view(np.uint8)
-    count, branches, stats, _ = cv2.connectedComponentsWithStats(skeleton - forks)
+    count, branches, stats = components(skeleton - forks)
     fork_radius = cv2.dilate(cv2.distanceTransform(ink, cv2.DIST_L2, 3) * forks, square(3))
     attached = (fork_radius > 0) & (branches > 0)
     reach = np.zeros(count, np.float32)

@@ -90,7 +90,7 @@ def print_table(description: Mapping[str, Any]) -> None:
     for key, value in description.items():
         if key == "skips":
             table.add_row("left out", skips_text(value, description.get("skipped", {})))
-        elif key != "skipped" and value not in ({}, []):
+        elif key != "skipped" and value != {}:
             table.add_row(key.replace("_", " "), text_of(value))
     Console(markup=False, emoji=False, highlight=False).print(table)  # File names are not markup.
 
@@ -104,7 +104,6 @@ def skips_text(counts: Mapping[str, int], names: Mapping[str, list[str]]) -> str
 
 def text_of(value: Any) -> str:
     if isinstance(value, Mapping):
-        return ", ".join(f"{key} {text_of(item)}" for key, item in value.items())
-    if isinstance(value, list):
-        return ", ".join(map(text_of, value))
+        separator = "\n" if any(isinstance(item, Mapping) for item in value.values()) else ", "
+        return separator.join(f"{key} {text_of(item)}" for key, item in value.items())
     return f"{value:,}" if type(value) is int else str(value)

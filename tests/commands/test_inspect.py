@@ -16,7 +16,7 @@ def inspect(*arguments):
 def test_json_and_sheet_of_a_release(tmp_path, cli):
     result = cli("inspect", write_release(tmp_path / "release"), "--json", "--sheet", tmp_path / "sheet.png")
     facts = json.loads(result.stdout)
-    assert (facts["format"], facts["lines"], facts["pages"], facts["height"]["median"]) == ("HCCDoc", 6, 2, 48)
+    assert (facts["kind"], facts["lines"], facts["pages"], facts["height"]["median"]) == ("HCCDoc", 6, 2, 48)
     assert (facts["skips"], facts["skipped"]) == ({"test split": 1}, {"test split": ["image/ws/held.png"]})
     styles, skeletons = np.array_split(np.asarray(Image.open(tmp_path / "sheet.png")), 2, axis=1)
     assert (skeletons == 0).all(axis=2).sum() > 1000 > (styles == 0).all(axis=2).sum()

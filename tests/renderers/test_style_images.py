@@ -60,6 +60,7 @@ def test_a_mutated_image_decodes_or_is_unusable(form, offset, patch):
     assert (rgb.dtype, rgb.shape[2]) == (np.uint8, 3)
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 def test_unusable_images_are_counted_and_named_on_every_start(tmp_path, caplog, monkeypatch):
     bomb = bytearray(encoded(LINE, "BMP"))
     bomb[18:26] = np.array([13_000, 13_000], "<i4").tobytes()
