@@ -29,6 +29,7 @@ class NetworkSettings(Settings):
     fold: Literal[1, 2] = 2  # the network runs on pixel-unshuffled images, and ends in a pixel shuffle
     style_per_cell: bool = True  # style tensors and denominators once per 8×8 cell, then interpolated
     closing_window: int = Field(5, ge=1, le=31)  # AttnPixamp samples the style with its ink closed away; 1 is off
+    pen_tint: bool = True  # PixyMod's output is tinted with the hue of what the closing removed
 
     @field_validator("samples", "closing_window")
     @classmethod
@@ -51,5 +52,6 @@ NETWORK_PRESETS: dict[str, NetworkSettings] = {
         fold=1,
         style_per_cell=False,
         closing_window=1,
+        pen_tint=False,
     ),
 }

@@ -6,6 +6,7 @@ from synthgen.configs.network import NetworkSettings
 from synthgen.models.network.banks import ContentBank, StyleBank
 from synthgen.models.network.encoder import Encoder
 from synthgen.models.network.layers import resize
+from synthgen.models.network.pen import close_ink, pen_tint
 from synthgen.models.network.pixamp import AttnPixamp
 from synthgen.models.network.pixymod import PixyMod
 
@@ -14,7 +15,7 @@ class APRNet(nn.Module):
     def __init__(self, settings: NetworkSettings) -> None:
         super().__init__()
         fold = settings.fold
-        self.coarse_stride = 2 * fold
+        self.settings, self.coarse_stride = settings, 2 * fold
         self.content_encoder = Encoder(settings, content=True)
         self.style_encoder = Encoder(settings, content=False)
         # A 1×1 convolution of the pixel-unshuffled skeleton. The projections that follow supply its bias.
@@ -28,6 +29,10 @@ class APRNet(nn.Module):
 
     def forward(self, skeleton: Tensor, style: Tensor) -> Tensor:
         content_bank = ContentBank(skeleton, self.skeleton_map, self.content_encoder(skeleton))
-        style_bank = StyleBank(style, self.style_encoder(style))
-        background = resize(self.coarse(content_bank, style_bank), self.coarse_stride, 1)
-        return self.fine(content_bank, style_bank) + background  # Eq. 9
+        stride, window = self.coarse_stride, self.settings.closing_window
+        paper = close_ink(style, stride, window) if window > 1 else resize(style, 1, stride)
+        style_bank = StyleBank(paper, self.style_encoder(style))
+        strokes = self.fine(content_bank, style_bank)
+        if self.settings.pen_tint:
+            strokes = strokes * pen_tint(style, paper, stride)
+        return strokes + resize(self.coarse(content_bank, style_bank), stride, 1)  # Eq. 9

@@ -20,7 +20,7 @@ class ContentBank:
 
 class StyleBank:
     def __init__(self, image: Tensor, levels: list[Level]) -> None:
-        self.image = image
+        self.image = image  # I_s′, at the first stage's size
         self.levels = levels
         self.cells = torch.cat([resize(*level, CELL) for level in levels], 1)  # S^(cat)
 

@@ -6,14 +6,7 @@ from torch import Tensor, nn
 
 from synthgen.configs.network import NetworkSettings
 from synthgen.models.network.banks import ContentBank, ContentProjection, StyleBank, StyleProjection
-from synthgen.models.network.layers import resize, softmax_over_candidates
-
-
-def close_ink(image: Tensor, stride: int, window: int) -> Tensor:
-    """The image at `stride` with dark writing closed away, so that no candidate is ink and no blob is sampled."""
-    brightest = F.max_pool2d(resize(image, 1, 2), stride // 2)  # averaging all the way would grey dense writing
-    dilated = F.max_pool2d(brightest, window, 1, window // 2)
-    return -F.max_pool2d(-dilated, window, 1, window // 2)
+from synthgen.models.network.layers import softmax_over_candidates
 
 
 class AttnPixamp(nn.Module):
@@ -21,7 +14,6 @@ class AttnPixamp(nn.Module):
 
     def __init__(self, settings: NetworkSettings, stride: int) -> None:
         super().__init__()
-        self.stride, self.closing_window = stride, settings.closing_window
         self.samples, self.spacing = settings.samples, settings.sample_spacing
         self.scale = settings.sampling_width**-0.5
         self.query = ContentProjection(settings, settings.sampling_width, stride)
@@ -31,14 +23,9 @@ class AttnPixamp(nn.Module):
         query = (self.query(content) * self.scale).unsqueeze(1)
         logits = torch.cat([(query * keys).sum(2) for keys in self.candidate_rows(self.key(style))], 1)
         weights = softmax_over_candidates(logits).unsqueeze(2).split(self.samples, 1)  # k × (B, k, 1, h, w)
-        values = self.candidate_rows(self.values(style.image))
+        values = self.candidate_rows(style.image)
         first, *rest = (weight * value for weight, value in zip(weights, values, strict=True))
         return sum(rest, first).sum(1)
-
-    def values(self, image: Tensor) -> Tensor:
-        if self.closing_window > 1:
-            return close_ink(image, self.stride, self.closing_window)
-        return resize(image, 1, self.stride)
 
     def candidate_rows(self, features: Tensor) -> list[Tensor]:
         """For each row of the k×k grid, its k shifted maps (B, k, C, h, w). Borders repeat (chosen)."""
