@@ -44,7 +44,7 @@ def trace(network: nn.Module, height: int) -> onnx.ModelProto:
 def name_dynamic_sizes(model: onnx.ModelProto, height: int) -> None:
     """Records which maps are equal in size, as seen in two runs.
 
-    ONNX Runtime cannot infer that across strides and resizes, and without it leaves its blocked layout at every product.
+    ONNX Runtime cannot infer that across strides and resizes, and would leave its blocked layout at every product.
     """
     names = [name for node in model.graph.node if node.op_type != "Constant" for name in node.output if name != "image"]
     probe = onnx.ModelProto()

@@ -12,11 +12,13 @@ from synthgen.renderers.arrays import Ints, Rgb, Skeleton
 
 log = logging.getLogger(__name__)
 
+MOST_PIXELS = 2**23  # in one batch: keeps the `paper` preset's tensors within CUDA kernels' 32-bit indices
+
 
 class Engine(ABC):
     def __init__(self, height: int, batch_size: int) -> None:
         self.height, self.batch_size = height, batch_size
-        self.most_columns: int | None = None  # in one batch; learnt when memory runs out
+        self.most_columns = MOST_PIXELS // height  # in one batch; lowered when memory runs out
 
     @abstractmethod
     def run(self, skeletons: Ints, styles: Ints) -> Ints:
@@ -51,8 +53,6 @@ class Engine(ABC):
             )
 
     def lines_that_fit(self, width: int) -> int:
-        if self.most_columns is None:
-            return self.batch_size
         return max(1, min(self.batch_size, self.most_columns // width))
 
     def halve(self, lines: int, width: int) -> None:

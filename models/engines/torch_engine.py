@@ -33,7 +33,7 @@ class TorchEngine(Engine):
         module.to(device, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.forward: Callable[[Tensor, Tensor], Tensor] = module
         if backend:
-            self.forward = torch.compile(module, backend=backend, fullgraph=True)
+            self.forward = torch.compile(module, backend=backend)
 
     def run(self, skeletons: Ints, styles: Ints) -> Ints:
         try:
