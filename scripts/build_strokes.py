@@ -74,6 +74,26 @@ def read_kai(archive: Path) -> Glyphs:
     )
 
 
+def without_brush_entry(stroke: Floats) -> Floats:
+    """A brush lands with a short tick down and to the right before the stroke turns; a pen does not. Dots are too
+    short to lose theirs, and the level start of a small 口 does not slope down."""
+    travelled = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(stroke, axis=0).T))])
+    path = stroke[:, 0] + 1j * stroke[:, 1]
+    start, sharpest = 0, 20.0
+    for corner in np.flatnonzero((travelled > 0) & (travelled < min(0.12, 0.35 * travelled[-1]))):
+        head, body = path[corner] - path[0], np.interp(travelled[corner] + 0.1, travelled, path) - path[corner]
+        turn = abs(np.angle(body / head, deg=True))
+        if travelled[-1] > 0.18 and 5 < np.angle(head, deg=True) < 80 and turn > sharpest:
+            start, sharpest = corner, turn
+    return stroke[start:]
+
+
+def as_with_a_pen(glyphs: Glyphs) -> Glyphs:
+    cut = {name: Strokes.of(list(map(without_brush_entry, glyph.split()))) for name, glyph in glyphs.items()}
+    # How high the last stroke starts is all that tells these two from 己.
+    return hanzi_on_the_line(cut | {name: glyphs[name] for name in "已巳"})
+
+
 def read_tomoe(archive: Path) -> Glyphs:
     glyphs: Glyphs = {}
     for entry in ElementTree.fromstring(unpack(archive, r"handwriting-zh_CN\.xml")["handwriting-zh_CN"]):
@@ -139,7 +159,7 @@ def save(name: str, glyphs: Glyphs) -> None:
 
 def main(archives: Path) -> None:
     kai = read_kai(archives / "hanzi-writer-data-2.0.1.tgz")
-    save("kai", kai)
+    save("kai", as_with_a_pen(kai))
     save("tomoe", same_characters(read_tomoe(archives / "tegaki-zinnia-simplified-chinese_0.3.orig.tar.gz"), kai))
     for name, svg in unpack(archives / "hersheytext-2.0.0.tgz", r"EMS(Tech|Felix)\.svg").items():
         save(name.removeprefix("EMS").lower(), read_font(svg))

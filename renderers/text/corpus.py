@@ -19,7 +19,7 @@ from synthgen.renderers.text.cleaning import clean
 from synthgen.renderers.text.order import shuffled
 from synthgen.renderers.text.splitting import WORD, split_line
 
-FORMAT = 1
+FORMAT = 2  # Raise it when cleaning or splitting changes.
 MAX_FILE_BYTES = 512 << 20
 
 

@@ -55,3 +55,16 @@ def test_stroke_order_and_direction_are_kept(name):
 @pytest.mark.parametrize("character", "于匕皂")
 def test_tomoe_entries_that_read_as_another_character_are_replaced(character):
     assert np.array_equal(BuiltinHand(["tomoe"]).glyph(character).points, BuiltinHand(["kai"]).glyph(character).points)
+
+
+def test_kai_strokes_start_without_a_brush_entry():
+    for character, stroke in [("十", 1), ("己", 2), ("日", 0)]:
+        points = BuiltinHand(["kai"]).glyph(character).split()[stroke]
+        right, down = points[1] - points[0]
+        assert abs(right) < 0.5 * down, character
+
+
+@pytest.mark.parametrize("name", ["kai", "tomoe"])
+def test_the_last_stroke_tells_three_look_alikes_apart(name):
+    closed, half_open, wide_open = (BuiltinHand([name]).glyph(character).split()[2][0, 1] for character in "巳已己")
+    assert closed + 0.08 < half_open < wide_open - 0.08

@@ -55,6 +55,7 @@ def test_spaces_need_no_ink_and_the_users_characters_stay(from_text):
         "今\u200c天 好\n\n\ncafe\u0301",
         " 今天\u3000 好\t\rcaf\xadé \r",
         "今天\xa0好\n\ufeffcafé",
+        "\x1b[1;31m今天\x1b[0m 好\ncafé",
     ],
 )
 def test_an_untidy_file_equals_the_clean_one(from_text, data):
