@@ -2,7 +2,7 @@
 
     python benchmarks/style_bank.py [--lines 93000]
 
-Builds real banks from a stand-in release of drawn pages, in a temporary cache (about 2 GB at the default size).
+Builds real banks from a stand-in release of drawn pages, in a temporary cache (by default 1.5 GB, 5 CPU-minutes).
 """
 
 import argparse
