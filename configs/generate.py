@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
-from synthgen.configs.base import Device, Share
+from synthgen.configs.base import Device, Share, absolute
 from synthgen.configs.engine import EngineSettings
 from synthgen.configs.sample import SampleSettings
 
@@ -34,7 +34,7 @@ def parse_location(value: Any) -> str:
     if value is None or not text.strip():
         raise ValueError("give a folder or s3://BUCKET/PREFIX")
     if "://" not in text:
-        return str(Path(text).expanduser().absolute())
+        return str(absolute(Path(text)))
     if not re.match(r"s3://[^/]", text):
         raise ValueError(f"'{text}' is neither a folder nor s3://BUCKET/PREFIX")
     return text.rstrip("/")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import lmdb
 
+from synthgen.configs.base import absolute
 from synthgen.configs.errors import UserError
 from synthgen.pipeline.errors import JobError
 from synthgen.pipeline.plan import Shard
@@ -23,7 +24,7 @@ Samples = Iterator[tuple[bytes, str, int, int]]
 def export_dataset(folder: DatasetFolder, out: Path, as_lmdb: bool) -> int:
     """`out` appears whole or not at all. Returns the number of samples."""
     claim = folder.require_claim()
-    out = out.expanduser().resolve()
+    out = absolute(out).resolve()
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise UserError(f"--out {out} already exists. Give a new or empty folder.")
     if out.is_relative_to(Path(folder.location, "lmdb").resolve()):

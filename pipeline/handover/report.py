@@ -33,7 +33,7 @@ def render_report(folder: DatasetFolder, manifest: dict[str, Any], tally: Tally)
         bands=_bands(tally),
         commonest=ranked[:SHOWN_CHARACTERS],
         rarest=ranked[::-1][:SHOWN_CHARACTERS],
-        trainers=trainer_settings(root, [shard["name"] for shard in manifest["shards"]], manifest["height"], tally),
+        trainers=trainer_settings(root, len(manifest["shards"]), manifest["height"], tally),
     )
 
 

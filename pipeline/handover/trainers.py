@@ -24,13 +24,13 @@ def length_limit(tally: Tally) -> int:
     return tally.longest_label + 2
 
 
-def trainer_settings(root: str, shards: list[str], height: int, tally: Tally) -> list[TrainerSettings]:
+def trainer_settings(root: str, shards: int, height: int, tally: Tally) -> list[TrainerSettings]:
     limit, characters = length_limit(tally), "".join(sorted(tally.characters))
     # Wide enough for the widest line, and for CTC's two frames a character at four pixels a frame.
     width = 32 * math.ceil(max(tally.widest * INPUT_HEIGHT / height, 8 * limit) / 32)
     paddle_advice = (
         "Merge into your config, and change every other max_text_length there too. charset.txt lists the space itself "
-        f"if labels have any. The widest line is {width} pixels at height {INPUT_HEIGHT}: widen the image shape to suit."
+        f"if labels have any. An image shape of {INPUT_HEIGHT} by {width} fits every line."
     )
     return [
         TrainerSettings("PaddleOCR", paddle_advice, _paddle(root, limit)),
@@ -43,7 +43,7 @@ def trainer_settings(root: str, shards: list[str], height: int, tally: Tally) ->
         ),
         TrainerSettings(
             "MMOCR",
-            "Paste into a 1.x config. Give train_dataset your train_pipeline, which must load with LoadImageFromNDArray.",
+            "Paste into a 1.x config. Give train_dataset a pipeline that starts with LoadImageFromNDArray.",
             _mmocr(root, limit, shards),
         ),
         TrainerSettings(
@@ -75,13 +75,13 @@ def _parseq(root: str, limit: int, characters: str, width: int) -> str:
     return _yaml({"model": {**model, "img_size": [INPUT_HEIGHT, width]}, "data": data})
 
 
-def _mmocr(root: str, limit: int, shards: list[str]) -> str:
+def _mmocr(root: str, limit: int, shards: int) -> str:
     return f"""\
 dictionary = dict(type='Dictionary', dict_file={root + "/charset.txt"!r}, with_padding=True)
 model = dict(decoder=dict(dictionary=dictionary, max_seq_len={limit}))
 train_dataset = dict(type='ConcatDataset', datasets=[
     dict(type='RecogLMDBDataset', data_root={root + "/lmdb"!r}, ann_file='shard-%05d' % number)
-    for number in range({len(shards)})])
+    for number in range({shards})])
 """
 
 

@@ -7,7 +7,7 @@ from itertools import cycle, islice
 from typing import Any, TextIO
 
 import ray
-from ray.exceptions import RayError
+from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from synthgen.configs.errors import UserError
@@ -53,8 +53,8 @@ class Driver:
         self.checks = Tally()
         self.unfinished: set[Span] = set()
 
-    def run(self, shards: list[Shard], already_done: int, terminal: TextIO) -> None:
-        total = already_done + sum(shard.span.size for shard in shards)
+    def run(self, shards: list[Shard], terminal: TextIO) -> None:
+        total = sum(shard.span.size for shard in self.job.plan.shards(*self.job.settings.part))
         with self._plain_errors(), Progress(total, terminal) as progress:
             writers = Writers(self.job)
             least, futile_passes = total + 1, 0
@@ -110,13 +110,15 @@ class Driver:
         """Digs the one line that matters out of Ray's wrapping."""
         try:
             yield
+        except RayTaskError as error:
+            if isinstance(error.cause, UserError | JobError):
+                raise error.cause from None
+            raise JobError(f"A worker failed: {type(error.cause).__name__}: {_one_line(error.cause)}") from None
         except RayError as error:
-            cause: BaseException | None = error
-            while cause is not None:
-                if type(cause) in (UserError, JobError):
-                    raise cause from None
-                cause = getattr(cause, "cause", None) or cause.__cause__
             oldest = min(self.unfinished, default=None)
-            where = f"samples {oldest.start} to {oldest.stop - 1}" if oldest else "the last shards"
-            reason = " ".join(str(error).split())[:400]
-            raise JobError(f"Workers keep dying, so {where} cannot be made. {type(error).__name__}: {reason}") from None
+            what = f"samples {oldest.start} to {oldest.stop - 1}" if oldest else "the last shards"
+            raise JobError(f"Workers keep dying, so {what} cannot be made. {_one_line(error)}") from None
+
+
+def _one_line(error: BaseException) -> str:
+    return " ".join(str(error).split())[:600]

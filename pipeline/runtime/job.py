@@ -28,12 +28,18 @@ def sample_settings(settings: GenerateSettings) -> SampleSettings:
     return SampleSettings.model_construct(settings.model_fields_set & values.keys(), **values)
 
 
+def claim_for(settings: GenerateSettings, recipe: Recipe) -> Claim:
+    # The two runtimes can differ by a grey level, so one dataset keeps to one.
+    runtime = {"engine.runtime": settings.engine.runtime} if recipe.model else {}
+    return Claim(n=settings.n, shard_size=settings.shard_size, identity=recipe.identity() | runtime)
+
+
 @dataclass(frozen=True)
 class Job:
     settings: GenerateSettings
     claim: Claim
-    device: Literal["cpu", "cuda"]
     recipe: Recipe | None  # None on a cluster, where each node opens the inputs into its own cache
+    device: Literal["cpu", "cuda"] = "cpu"
 
     @property
     def plan(self) -> Plan:
@@ -51,8 +57,7 @@ class Job:
         if self.recipe is not None:
             return self.recipe
         recipe = Recipe.open(sample_settings(self.settings))
-        here = self.claim.model_copy(update={"identity": recipe.identity()})
-        if changed := differences(self.claim.terms, here.terms):
+        if changed := differences(self.claim.terms, claim_for(self.settings, recipe).terms):
             raise UserError(f"The inputs or synthgen differ from the driver's: {'; '.join(changed)}.")
         return recipe
 

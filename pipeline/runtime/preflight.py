@@ -1,4 +1,4 @@
-"""Proves on each node of a cluster, before any work, that it has the same inputs and shares the output."""
+"""Checks made before any work: that each node has the same inputs and shares the output, and that a GPU works."""
 
 import uuid
 
@@ -8,7 +8,8 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from synthgen.configs.errors import UserError
 from synthgen.pipeline.runtime.job import Job
-from synthgen.pipeline.storage.folder import DatasetFolder
+from synthgen.pipeline.runtime.stages import Steps
+from synthgen.pipeline.storage.folder import MANIFEST, DatasetFolder
 from synthgen.pipeline.storage.store import WORK
 
 
@@ -43,7 +44,20 @@ def preflight(job: Job, folder: DatasetFolder) -> None:
             if node not in working_nodes():  # Pre-empted just now; the others can do its share.
                 continue
             raise UserError(f"Node {name} cannot run this job: {str(error).strip().splitlines()[0]}") from None
-        # A copy of the folder passes the worker's own check, but not this one.
-        if folder.store.size(probe) is None and not folder.store.size("manifest.json"):
+        # A copy of the folder passes the worker's own check, but not this one. A finished twin run sweeps probes away.
+        if folder.store.size(probe) is None and not folder.store.size(MANIFEST):
             raise UserError(f"Node {name} has its own {folder.location}. All nodes must share --out.")
         folder.store.remove(probe)
+
+
+def _open_engine(job: Job) -> str | None:
+    try:
+        Steps(job).engine  # noqa: B018
+    except UserError as error:
+        return str(error)
+    return None
+
+
+def gpu_fault(job: Job) -> str | None:
+    """Why the engine does not start on one of Ray's GPUs, such as CUDA libraries that are not installed."""
+    return ray.get(ray.remote(num_cpus=0, num_gpus=0.01, max_calls=1)(_open_engine).remote(job))

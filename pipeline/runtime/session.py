@@ -29,7 +29,11 @@ LOCAL = {
     "ORT_DISABLE_TELEMETRY": "1",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
+    "RAY_enable_metrics_collection": "0",
+    "RAY_task_events_report_interval_ms": "0",
 }
+# These serve only a dashboard, an autoscaler and log forwarding, yet ray.init has no switch for them.
+UNUSED_SERVICES = ("start_api_server", "start_monitor", "start_log_monitor")
 
 
 def check_address(address: str) -> None:
@@ -46,7 +50,7 @@ def check_address(address: str) -> None:
 
 
 @contextmanager
-def ray_session(address: str | None, cpus: int, gpu: bool) -> Iterator[TextIO]:
+def ray_session(address: str | None, cpus: int, gpus: int) -> Iterator[TextIO]:
     """Yields the user's stderr. Ray's own output goes to a log, which is kept only if the job fails."""
     # Ray's socket paths are limited to about 100 characters.
     scratch = Path(tempfile.mkdtemp(prefix="sg-", dir=None if len(tempfile.gettempdir()) < 24 else "/tmp"))
@@ -58,7 +62,7 @@ def ray_session(address: str | None, cpus: int, gpu: bool) -> Iterator[TextIO]:
             stack.callback(_stop, set(psutil.Process().children()))
             on_sigterm = signal.getsignal(signal.SIGTERM)
             with chdir(scratch):  # Ray puts this folder first on the workers' sys.path.
-                _join(address) if address else _start(scratch, cpus, gpu)
+                _join(address) if address else _start(scratch, cpus, gpus)
             signal.signal(signal.SIGTERM, on_sigterm)  # Ray has replaced it.
             yield terminal
     except JobError as error:
@@ -80,20 +84,22 @@ def _local_environment(scratch: Path) -> dict[str, str]:
     }
 
 
-def _start(scratch: Path, cpus: int, gpu: bool) -> None:
+def _start(scratch: Path, cpus: int, gpus: int) -> None:
     # Without this file in HOME, Ray probes cloud metadata addresses even with usage statistics off.
     (scratch / "ray_bootstrap_config.yaml").write_text("{}")
     (scratch / ".aws").symlink_to(Path.home() / ".aws")
     os.environ.pop("RAY_ADDRESS", None)
     import ray
+    from ray._private.node import Node
 
+    skipped: dict[str, Any] = dict.fromkeys(UNUSED_SERVICES, lambda *args, **kwargs: None)
     # Images pass through the object store only on their way to and from a GPU.
-    store = min((1 + cpus) << 28, usable_memory() // 4) if gpu else 80 << 20
-    with patch.dict(os.environ, HOME=str(scratch)):
+    store = min((1 + cpus) << 28, usable_memory() // 4) if gpus else 80 << 20
+    with patch.dict(os.environ, HOME=str(scratch)), patch.multiple(Node, **skipped):
         ray.init(
             address="local",
             num_cpus=cpus,
-            num_gpus=None if gpu else 0,
+            num_gpus=gpus,
             object_store_memory=store,
             include_dashboard=False,
             _temp_dir=str(scratch),

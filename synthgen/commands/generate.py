@@ -1,26 +1,27 @@
 import os
 import signal
 import sys
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
+
+from synthgen.commands.options import Config, Ink, Model, Seed, Styles, Text
 
 
 def generate(
     n: Annotated[int | None, Option("--n", help="How many lines the dataset should hold.")] = None,
     out: Annotated[str | None, Option(metavar="DIR", help="A folder or s3://BUCKET/PREFIX. [default: dataset]")] = None,
-    ink: Annotated[list[Path] | None, Option(help="Pen ink: POT, WPTT, DGRL or InkML. Repeatable.")] = None,
-    text: Annotated[list[Path] | None, Option(help="UTF-8 text, a sample a line. Repeatable.")] = None,
-    styles: Annotated[list[Path] | None, Option(help="Photos of handwriting to imitate. Repeatable.")] = None,
-    model: Annotated[Path | None, Option(help="A folder made by `synthgen train`.")] = None,
-    seed: Annotated[int | None, Option(help="Another seed gives other samples. [default: 0]")] = None,
+    ink: Ink = None,
+    text: Text = None,
+    styles: Styles = None,
+    model: Model = None,
+    seed: Seed = None,
     shard_size: Annotated[int | None, Option(help="Lines in each LMDB shard. [default: 10000]")] = None,
     device: Annotated[str | None, Option(metavar="auto|cpu|cuda", help="Where APRNet runs. [default: auto]")] = None,
     workers: Annotated[int | None, Option(help="CPU cores to use. [default: all]")] = None,
     address: Annotated[str | None, Option(metavar="HOST:PORT|auto", help="Run on this Ray cluster.")] = None,
     part: Annotated[str | None, Option(metavar="I/K", help="Make only share I of K, counted from 0.")] = None,
-    config: Annotated[Path | None, Option(help="YAML settings. Flags override them.")] = None,
+    config: Config = None,
 ) -> None:
     """Write labelled lines as LMDB shards. The same command resumes, repairs or extends a dataset."""
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))

@@ -1,0 +1,25 @@
+# CUDA and cuDNN come as wheels, and the container runtime brings the driver. Without a GPU the image uses the CPU.
+FROM python:3.11-slim-bookworm
+
+# KubeRay's health probes call wget.
+# hadolint ignore=DL3008
+RUN apt-get update && apt-get install -y --no-install-recommends wget && rm -rf /var/lib/apt/lists/*
+
+COPY . /src
+WORKDIR /src
+# ray[default] adds job submission, for KubeRay. pyproject.toml bounds the versions.
+# hadolint ignore=DL3013
+RUN pip install --no-cache-dir ".[cuda]" "ray[default]"
+
+RUN useradd --create-home --uid 1000 synthgen && install -d -o synthgen /data
+USER 1000
+WORKDIR /data
+# The cache lies in /tmp so that `docker run --user` works with any id.
+ENV NVIDIA_VISIBLE_DEVICES=all \
+    NVIDIA_DRIVER_CAPABILITIES=compute,utility \
+    ORT_DISABLE_TELEMETRY=1 \
+    RAY_USAGE_STATS_ENABLED=0 \
+    SYNTHGEN_CACHE=/tmp/synthgen-cache
+
+ENTRYPOINT ["synthgen"]
+CMD ["--help"]

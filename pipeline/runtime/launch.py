@@ -1,0 +1,63 @@
+"""Fits the job to the Ray that it has been given, and runs it."""
+
+import logging
+import time
+from dataclasses import replace
+from typing import TextIO
+
+import ray
+
+from synthgen.configs.errors import UserError
+from synthgen.pipeline.maker import SampleMaker
+from synthgen.pipeline.plan import Shard
+from synthgen.pipeline.recipe import Recipe
+from synthgen.pipeline.runtime.driver import Driver
+from synthgen.pipeline.runtime.flow import pool_size
+from synthgen.pipeline.runtime.job import Job, doing
+from synthgen.pipeline.runtime.preflight import gpu_fault, preflight
+from synthgen.pipeline.storage.folder import DatasetFolder
+
+log = logging.getLogger(__name__)
+
+CHUNK_SECONDS = 4  # of one core's work: what a killed worker loses
+CHUNK_SAMPLES = 512
+GPU_CHUNK_PIXELS = 8 << 20  # Seven bytes a pixel travel between the stages.
+
+
+def launch(job: Job, recipe: Recipe, folder: DatasetFolder, shards: list[Shard], terminal: TextIO) -> None:
+    if job.settings.address:
+        preflight(job, folder)
+    job = _choose_device(job)
+    place = "GPU" if job.device == "cuda" else "CPU"
+    log.info(f"Building {len(shards):,} shard(s) in {folder.location} with {pool_size(job)} {place} worker(s).")
+    Driver(job, folder, _chunk_size(job, recipe, shards[0].span.start)).run(shards, terminal)
+
+
+def _choose_device(job: Job) -> Job:
+    settings, on_gpu = job.settings, replace(job, device="cuda")
+    has_gpu = ray.cluster_resources().get("GPU", 0) > 0
+    if settings.device == "cuda":
+        if not has_gpu:
+            raise UserError("--device cuda: the cluster has no GPU. Start a GPU node first, or use --device cpu.")
+        return on_gpu
+    if settings.device == "cpu" or settings.renderer == "paint" or not has_gpu:
+        return job
+    if fault := gpu_fault(on_gpu):
+        log.warning(f"Using the CPU, as the GPU cannot be used. {fault}")
+        return job
+    return on_gpu
+
+
+def _chunk_size(job: Job, recipe: Recipe, first: int) -> int:
+    """Measured, since a line of the `paper` model costs as much as a hundred of `lite`."""
+    maker = SampleMaker(recipe)
+    with doing(f"Making sample {first}"):
+        if job.device == "cuda":
+            pixels = sum(maker.sketch(first + offset).skeleton.size for offset in range(8))
+            return max(1, min(CHUNK_SAMPLES, GPU_CHUNK_PIXELS * 8 // pixels))
+        maker.make(first)  # loads the model and the inputs
+        count, start = 0, time.thread_time()
+        while count < 8 and time.thread_time() - start < 1:
+            count += 1
+            maker.make(first + count)
+    return max(1, min(CHUNK_SAMPLES, int(CHUNK_SECONDS * count / (time.thread_time() - start))))

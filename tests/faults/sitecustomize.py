@@ -1,0 +1,105 @@
+"""Breaks real worker processes at chosen moments. Python loads this file wherever it is on PYTHONPATH.
+
+A fault is a file in $TEST_FAULTS that holds a sample's index; see Faults in tests/jobs.py.
+"""
+
+import json
+import os
+import signal
+import sys
+import time
+from contextlib import suppress
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+FAULTS = Path(os.environ["TEST_FAULTS"])
+
+
+def fault(name):
+    with suppress(FileNotFoundError):
+        return json.loads((FAULTS / name).read_text())
+
+
+def note(event, **details):
+    node = sys.modules["ray"].get_runtime_context().get_node_id()
+    entry = {"event": event, "pid": os.getpid(), "node": node, "gpus": sys.modules["ray"].get_gpu_ids()}
+    with (FAULTS / "events").open("a") as file:
+        file.write(json.dumps(entry | details) + "\n")
+
+
+def hold(name):
+    note(name)
+    while fault(name) is not None:
+        time.sleep(0.01)
+
+
+def die(name):
+    note(name)
+    if name.endswith("once"):
+        (FAULTS / name).unlink()
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def run_dry(index):
+    raise ValueError("the ink ran dry")
+
+
+def break_stages(stages):
+    steps, folder = stages.Steps, stages.DatasetFolder
+    start, draft, render, store = steps.__init__, steps.draft, steps.render, steps.store
+    open_engine, write = stages.open_engine, folder.write
+
+    def noted_start(self, job):
+        note(type(self).__name__)
+        start(self, job)
+
+    def broken_draft(self, index):
+        for name in ("kill-worker", "kill-worker-once"):
+            if fault(name) == index:
+                die(name)
+        if fault("raise") == index:
+            self.maker.sketch = run_dry
+        if (first := fault("hold-workers")) is not None and index >= first:
+            hold("hold-workers")
+        if index % 10 == 0:
+            note("draft", index=index)
+        return draft(self, index)
+
+    def broken_render(self, drafts):
+        images = render(self, drafts)
+        for draft, image in zip(drafts, images, strict=True):
+            if fault("blank") in (draft.sketch.index, "all"):
+                image[:] = 255
+        return images
+
+    def noted_store(self, span, samples):
+        note("store")
+        return store(self, span, samples)
+
+    def broken_write(self, path, content, **options):
+        """The worst moment for a writer: its shard is in place, and its receipt is not."""
+        if path.startswith("receipts/shard"):
+            if fault("kill-writer-once") == content.start:
+                die("kill-writer-once")
+            if fault("hold-writer") == content.start:
+                hold("hold-writer")
+        write(self, path, content, **options)
+
+    def open_any_engine(model, settings, device, threads):
+        return open_engine(model, settings, "cpu" if fault("pretend-gpu") else device, threads)
+
+    steps.__init__, steps.draft, steps.render, steps.store = noted_start, broken_draft, broken_render, noted_store
+    stages.open_engine, folder.write = open_any_engine, broken_write
+
+
+class AfterImport:
+    def find_spec(self, name, path, target=None):
+        if name != "synthgen.pipeline.runtime.stages":
+            return None
+        spec = PathFinder.find_spec(name, path)
+        execute = spec.loader.exec_module
+        spec.loader.exec_module = lambda module: (execute(module), break_stages(module))
+        return spec
+
+
+sys.meta_path.insert(0, AfterImport())
