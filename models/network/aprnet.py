@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from synthgen.configs.network import NetworkSettings
 from synthgen.models.network.banks import ContentBank, StyleBank
 from synthgen.models.network.encoder import Encoder
-from synthgen.models.network.layers import resize
+from synthgen.models.network.layers import enlarge_image, resize
 from synthgen.models.network.pen import close_ink, pen_tint
 from synthgen.models.network.pixamp import AttnPixamp
 from synthgen.models.network.pixymod import PixyMod
@@ -35,4 +35,4 @@ class APRNet(nn.Module):
         strokes = self.fine(content_bank, style_bank)
         if self.settings.pen_tint:
             strokes = strokes * pen_tint(style, paper, stride)
-        return strokes + resize(self.coarse(content_bank, style_bank), stride, 1)  # Eq. 9
+        return strokes + enlarge_image(self.coarse(content_bank, style_bank), stride)  # Eq. 9

@@ -30,6 +30,14 @@ def spread(cells: Tensor, factor: int) -> Tensor:
     return resize(cells, factor, 1)
 
 
+def enlarge_image(image: Tensor, factor: int) -> Tensor:
+    """Three channels cannot be blocked, so the exported graph makes the new rows by a matrix product instead."""
+    if not torch.jit.is_tracing():
+        return resize(image, factor, 1)
+    rows = F.interpolate(torch.eye(int(image.shape[2]))[None], scale_factor=factor, mode="linear")[0].T
+    return torch.tensor(rows.tolist()) @ F.interpolate(image, scale_factor=(1, factor), mode="bilinear")
+
+
 def softmax_over_candidates(logits: Tensor) -> Tensor:
     """Softmax over axis 1. ONNX Runtime's own would transpose, then work through very short rows."""
     weights = torch.exp(logits - logits.detach().amax(1, keepdim=True))

@@ -3,7 +3,7 @@
 import torch.nn.functional as F
 from torch import Tensor
 
-from synthgen.models.network.layers import resize
+from synthgen.models.network.layers import enlarge_image, resize
 
 HUE_STRIDE = 32
 CONTRAST_GAIN = 8  # keeps cubed contrasts within the range of half precision
@@ -27,4 +27,4 @@ def pen_tint(image: Tensor, paper: Tensor, stride: int) -> Tensor:
     darkness = contrast.mean(1, keepdim=True)
     taken = resize(contrast * (darkness * darkness), stride, HUE_STRIDE)  # the darkest marks count most
     taken = taken + LINE_SHARE * taken.mean((2, 3), keepdim=True) + GREY
-    return resize(taken / taken.mean(1, keepdim=True), HUE_STRIDE, 1)
+    return enlarge_image(taken / taken.mean(1, keepdim=True), HUE_STRIDE)
