@@ -41,7 +41,7 @@ def set_in_line(
     widths = (high - low).real
     gaps = writer.gap + 0.04 * writer.unrest * scatter(rng, len(widths) - 1).real
     narrow = (np.minimum(widths, (high - low).imag) < NARROW) | (is_hanzi == 0)
-    gaps = np.where(narrow[1:] | narrow[:-1], np.maximum(gaps, CLEARANCE), np.maximum(gaps, -0.08))
+    gaps = np.where(narrow[1:] | narrow[:-1], np.maximum(gaps, CLEARANCE), np.maximum(gaps, -0.05))
     gaps = np.where(is_hanzi[1:] + is_hanzi[:-1] == 0, np.minimum(gaps, WIDEST_LETTER_GAP), gaps)
     is_mark = (widths < NARROW) & ((high - low).imag < NARROW)
     gaps += is_mark[:-1] * is_hanzi[1:] * rng.uniform(0.05, 0.4)  # the pause after punctuation

@@ -36,7 +36,7 @@ class Writer:
         return cls(
             slant=around(0.03, 0.25),
             rise=around(0.05, 0.17),
-            aspect=float(np.exp(around(-0.22, 0.36))),
+            aspect=float(np.exp(around(-0.17, 0.36))),
             gap=0.1 + (around(0.35, 0.3) if spaced_out else around(-0.02, 0.17)),
             unrest=around(0.8, 0.4) + 0.2 * cursive,
             cursive=cursive,

@@ -27,9 +27,11 @@ class Camera:
             return rng.uniform(low, high) if rng.random() < chance else 0.0
 
         fewest = min(height, max(FEWEST_ROWS, height * 0.44))
+        rows = round(sometimes(settings.low_resolution, fewest, max(fewest, 0.8 * height))) or height
         return cls(
-            blur=sometimes(settings.blur, 0.4, 1.1) * height / 64,
-            rows=round(sometimes(settings.low_resolution, fewest, max(fewest, 0.8 * height))) or height,
+            # Less on few rows: both at their strongest would wipe out dense characters.
+            blur=sometimes(settings.blur, 0.4, 1.1) * rows / 64,
+            rows=rows,
             sharpen=sometimes(settings.sharpen, 0.3, 1.0),
             noise=sometimes(settings.noise, 1, 4),
             jpeg_quality=int(rng.integers(*settings.jpeg_quality, endpoint=True)),

@@ -54,6 +54,6 @@ def find_fault(image: Rgb, skeleton: Skeleton, boxes: Floats | None = None) -> s
         return bool((count_in(away & cv2.compare(marks, limit, cv2.CMP_GT), squares) > MOST_STRAY * height**2).any())
 
     # Ruling is dear to find, and most lines pass without.
-    if too_much(dark) and too_much(cv2.subtract(dark, ruling(dark, 2 * contrast))):
+    if too_much(dark) and too_much(cv2.subtract(dark, np.maximum(*ruling(dark)))):
         return "stray writing"
     return None

@@ -22,7 +22,8 @@ def darkest_channel(image: Rgb) -> Grey:
 
 def darkness(grey: Grey) -> Grey:
     """How much darker each pixel is than the paper around it."""
-    return cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, box(len(grey) // 4))
+    # White beyond the border, or a thick stroke along it would pass for a shadow.
+    return cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, box(len(grey) // 4), borderValue=255)
 
 
 def level_at(values: Grey, share: float, mask: Grey | None = None) -> int:
@@ -31,12 +32,9 @@ def level_at(values: Grey, share: float, mask: Grey | None = None) -> int:
     return int(counts.searchsorted(share * counts[-1]))
 
 
-def ruling(dark: Grey, ink_level: int) -> Grey:
-    """The part of the darkness that runs on further than any stroke: across two characters, or from top to bottom."""
+def ruling(dark: Grey) -> tuple[Grey, Grey]:
+    """The darkness of thin lines that are longer than any stroke: an image of those across, and a row of those down."""
     height = len(dark)
-    # Thickened first, so that a line may slope.
-    across = cv2.morphologyEx(cv2.dilate(dark, box(3, 1)), cv2.MORPH_OPEN, box(1, height * 3 // 2))
-    columns = cv2.dilate(dark, box(1, 3)).min(0)
-    # In a tight crop a stroke, too, reaches from top to bottom; ruling is the paler.
-    columns[columns > 0.55 * ink_level] = 0
-    return np.minimum(dark, np.maximum(across, columns))
+    # Thickened first, so that a line may slope a little or be dashed.
+    runs = cv2.morphologyEx(cv2.dilate(dark, box(3, 5)), cv2.MORPH_OPEN, box(1, height * 5 // 2))
+    return cv2.morphologyEx(runs, cv2.MORPH_TOPHAT, box(height // 8, 1)), cv2.dilate(dark, box(1, 3)).min(0)[None]

@@ -24,47 +24,44 @@ def as_rgb(grey: Grey) -> Rgb:
 def blank_paper(style: Rgb, marked: Grey) -> Rgb:
     """The colour of the unmarked paper nearby, everywhere."""
     height, width = marked.shape
-    size = (max(1, width // COARSE), max(1, height // COARSE))
+    columns, rows = size = max(1, width // COARSE), max(1, height // COARSE)
     # Sampled, not averaged: a sample is either marked or clean.
-    small = cv2.resize(style, size, interpolation=cv2.INTER_NEAREST_EXACT)
-    clean = as_rgb((cv2.resize(marked, size, interpolation=cv2.INTER_NEAREST_EXACT) == 0).astype(np.float32))
-    # Where no paper shows, the brightest colour around stands in.
-    brightest = cv2.morphologyEx(small, cv2.MORPH_CLOSE, box(size[1] // 2))
-    window = (size[1] // 3 | 1,) * 2
-    total = cv2.blur(small * clean, window) + brightest * np.float32(0.03)
-    blank = cv2.convertScaleAbs(total / (cv2.blur(clean, window) + np.float32(0.03)))
-    return cv2.resize(blank, (width, height), interpolation=cv2.INTER_LINEAR)
+    small = cv2.cvtColor(cv2.resize(style, size, interpolation=cv2.INTER_NEAREST), cv2.COLOR_RGB2RGBA)
+    clean = cv2.compare(cv2.resize(marked, size, interpolation=cv2.INTER_NEAREST), 0, cv2.CMP_EQ)
+    weighted = cv2.copyTo(small, clean).astype(np.float32)  # alpha sums the weights
+    # Where little paper shows, paper further off stands in; where none does, the brightest colour of all.
+    total = cv2.blur(weighted, (rows // 3 | 1,) * 2) + 0.2 * cv2.blur(weighted, (rows | 1,) * 2)
+    total = cv2.add(total, tuple(1e-3 * cv2.reduce(small.reshape(1, rows * columns, 4), 1, cv2.REDUCE_MAX)[0, 0]))
+    blank = cv2.divide(cv2.cvtColor(total, cv2.COLOR_RGBA2RGB), as_rgb(cv2.extractChannel(total, 3)), scale=255)
+    return cv2.resize(cv2.convertScaleAbs(blank), (width, height))
+
+
+def paled(lines: Grey, ink_level: int) -> Grey:
+    """Ruling that rivals the ink would read as a stroke where it crosses a new character, so only a trace is kept."""
+    rivals = cv2.dilate(cv2.compare(lines, max(30, 0.34 * ink_level), cv2.CMP_GT), box(5, len(lines) // 2 + 5))
+    return np.asarray(cv2.copyTo(cv2.convertScaleAbs(lines, alpha=0.2), rivals, lines.copy()))
 
 
 def erase_writing(style: Rgb) -> Erased:
-    """Keeps grain, ruling and shadows. Under the writing, ruling is continued and grain is borrowed from nearby."""
-    height = len(style)
+    """Keeps grain, ruling and shadows. Under the writing, ruling is continued and grain is borrowed from elsewhere."""
     dark = darkness(darkest_channel(style))
-    ink_level = level_at(dark, 0.98)
-    ruled = ruling(dark, ink_level)
+    ink_level = level_at(dark, 0.985)
+    ruled = np.minimum(dark, np.maximum(*(paled(lines, ink_level) for lines in ruling(dark))))
     writing = cv2.subtract(dark, ruled)
     # Low enough to take pale writing beside dark writing as well.
-    threshold = min(max(0.14 * ink_level, 7), 20)
+    threshold = min(max(0.15 * ink_level, 8), 20)
     # Grown over the rim that blur, sharpening and JPEG leave around a stroke.
-    covered = cv2.dilate(cv2.compare(writing, threshold, cv2.CMP_GT), box(height // 14))
-    rules = cv2.subtract(ruled, level_at(ruled, 0.5))  # less the floor that grain gives
-    marked = covered | cv2.compare(rules, 8, cv2.CMP_GT)
+    covered = cv2.dilate(cv2.compare(writing, threshold, cv2.CMP_GT), box(len(style) // 14))
+    marked = covered | cv2.compare(ruled, 8, cv2.CMP_GT)
     blank = blank_paper(style, marked)
 
-    grain = cv2.addWeighted(style, 1, blank, -1, 128)
-    cv2.copyTo(np.full_like(grain, 128), marked, grain)
-    fill = cv2.addWeighted(blank, 1, cv2.flip(grain, -1), 1, -128)
-    fill = cv2.subtract(fill, as_rgb(rules_under(rules, covered)))
-    return Erased(cv2.copyTo(fill, covered, style.copy()), writing)
-
-
-def rules_under(rules: Grey, covered: Grey) -> Grey:
-    """Ruling as it is beside the writing: beneath a stroke its own estimate takes on the stroke's shape."""
-    height = len(rules)
-    clear = cv2.bitwise_not(covered)
-    seen = cv2.bitwise_and(rules, clear)
-    across = cv2.divide(cv2.blur(seen, (height, 1)), cv2.blur(clear, (height, 1)), scale=255)
-    return np.maximum(cv2.min(across, cv2.dilate(rules, box(1, 5))), cv2.dilate(rules, box(1, 3)).min(0))
+    # Both about 128. Borrowed grain is grey and slight: a stroke's coloured fringe must not come along.
+    grain = cv2.addWeighted(cv2.extractChannel(style, 1), 1, cv2.extractChannel(blank, 1), -1, 128).clip(122, 134)
+    grain = cv2.copyTo(np.full_like(grain, 128), marked, grain)
+    # Opened again, because beneath a stroke the ruling's estimate takes on the stroke's shape.
+    rules = np.maximum(cv2.morphologyEx(ruled, cv2.MORPH_OPEN, box(1, len(style))), ruled.min(0))
+    detail = cv2.subtract(cv2.flip(grain, -1), rules)
+    return Erased(cv2.copyTo(cv2.addWeighted(blank, 1, as_rgb(detail), 1, -128), covered, style.copy()), writing)
 
 
 def lay_ink(paper: Rgb, absorbed: Rgb) -> Rgb:

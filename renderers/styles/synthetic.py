@@ -19,9 +19,9 @@ COUNT = 1024
 CHARACTERS = 14
 FILLER = "天地山水日月风云花草春秋东西南北大小多少学习生活时间朋友故事语文数理想念明白远近高低"
 PENS = {  # the colour on white: weight
-    (25, 25, 30): 7,  # black gel
-    (60, 58, 66): 4,  # black ballpoint
-    (105, 105, 108): 1.5,  # pencil
+    (25, 25, 30): 5,  # black gel
+    (70, 68, 76): 6,  # black ballpoint
+    (110, 110, 112): 2.5,  # pencil
     (35, 55, 150): 3,  # blue ballpoint
     (30, 42, 88): 2,  # blue-black
     (200, 35, 55): 2,  # red

@@ -21,6 +21,7 @@ PAPERS = {  # colour: weight
     (248, 240, 170): 0.5,  # yellow note
 }
 RULE_COLOURS = {(70, 70, 70): 4, (70, 110, 190): 2, (200, 70, 70): 1, (60, 150, 100): 1}
+SHADOWED = 0.55
 RULINGS = {"plain": 7, "lined": 8, "dashed": 2, "squared": 1.5, "cells": 1, "dotted": 0.5}
 
 
@@ -36,13 +37,13 @@ def clouds(rng: np.random.Generator, height: int, width: int, size: float, stret
 
 
 def light(rng: np.random.Generator, height: int, width: int) -> Floats:
-    """Uneven exposure, sometimes with the edge of a shadow or a fold."""
-    field = (1 - 0.42 * rng.random() ** 2) * (1 + rng.uniform(0.005, 0.05) * clouds(rng, height, width, height, 3))
-    if rng.random() < 0.25:
-        y, x = np.ogrid[:height, :width]
-        beyond = (x - rng.uniform(0, width) + rng.normal(0, 1.5) * y).astype(np.float32) * rng.choice([-1, 1])
-        field *= 1 - rng.uniform(0.05, 0.3) * np.clip(beyond / (height * rng.uniform(0.1, 2)), 0, 1)
-    return field
+    """Uneven exposure, often with the shadows of a hand, the phone or a fold."""
+    field = 1 + rng.uniform(0.005, 0.07) * clouds(rng, height, width, height, 2.5)
+    if rng.random() < SHADOWED:
+        shade = clouds(rng, height, width, 2 * height, rng.uniform(1, 2))
+        field *= 1 - rng.uniform(0.1, 0.42) * np.clip(0.5 + shade * rng.uniform(0.4, 1.5), 0, 1)
+        return field * rng.uniform(0.88, 1)
+    return field * (1 - 0.38 * rng.random() ** 2)
 
 
 def grain(rng: np.random.Generator, height: int, width: int) -> Floats:
@@ -54,12 +55,12 @@ def rules(rng: np.random.Generator, height: int, width: int) -> Floats:
     """How much of each pixel printed ruling covers."""
     kind = pick(rng, RULINGS)
     y, x = np.arange(height, dtype=np.float32)[:, None], np.arange(width, dtype=np.float32)
-    thickness = rng.uniform(0.9, 1.7) * max(1, height / 64)
+    thickness = rng.uniform(0.9, 2) * max(1, height / 64)
 
     def lines(position: Floats, pitch: float) -> Floats:
         return np.clip(thickness - np.abs((position + pitch / 2) % pitch - pitch / 2), 0, 1)
 
-    y = y - rng.uniform(0.8, 0.98) * height + rng.normal(0, 0.003) * (x - width / 2)
+    y = y - rng.uniform(0.72, 0.98) * height + rng.normal(0, 0.003) * (x - width / 2)
     x = x + rng.uniform(0, height)
     pitch = height * (rng.uniform(0.35, 0.7) if kind in ("squared", "dotted") else rng.uniform(0.85, 1.4))
     match kind:
@@ -77,6 +78,6 @@ def rules(rng: np.random.Generator, height: int, width: int) -> Floats:
 def synthesise_paper(rng: np.random.Generator, height: int, width: int) -> Floats:
     """(height, width, 3) in grey levels."""
     colour = np.array(pick(rng, PAPERS)) * np.exp(rng.normal(0, 0.015, 3)) * rng.uniform(0.97, 1.08)
-    printed = (1 - np.array(pick(rng, RULE_COLOURS)) / 255) * rng.uniform(0.15, 0.6)
+    printed = (1 - np.array(pick(rng, RULE_COLOURS)) / 255) * rng.uniform(0.2, 0.75)
     lit, ruled = light(rng, height, width) * grain(rng, height, width), rules(rng, height, width)
     return cv2.merge([np.float32(colour[c] * lit * (1 - printed[c] * ruled)) for c in range(3)])

@@ -28,8 +28,8 @@ def written(text, seed=0):
 def ruled_paper(width):
     """Grainy, with a shadow, a rule across and one down."""
     paper = np.random.default_rng(0).normal(220, 1.5, (64, width, 1)) * np.linspace(1, 0.7, width)[:, None]
-    paper[50:52] *= 0.8
-    paper[:, 100] *= 0.85
+    paper[50:52] *= 0.88
+    paper[:, 100] *= 0.88
     return (paper * [1, 0.97, 0.88]).astype(np.uint8)
 
 
@@ -60,7 +60,7 @@ def test_erasing_takes_the_writing_and_leaves_ruling_and_shadow(paper, style):
     was_ink = (paper.astype(int) - style).max(2) > 60
     assert was_ink.mean() > 0.15
     assert np.abs(erased - paper)[was_ink].mean() < 4
-    assert (erased[46, :, 0] - erased[50, :, 0] > 15).mean() > 0.9
+    assert (erased[46, :, 0] - erased[50, :, 0] > 10).mean() > 0.9
 
 
 def test_blank_paper_is_left_as_it_is(paper):
