@@ -1,6 +1,5 @@
 """The steps that make sample i, whichever process takes them."""
 
-from dataclasses import replace
 from enum import IntEnum
 from functools import cached_property
 
@@ -15,7 +14,8 @@ from synthgen.renderers.look.camera import Camera
 from synthgen.renderers.look.check import find_fault
 from synthgen.renderers.look.fit import fit_style
 from synthgen.renderers.look.paint import paint, paint_plainly
-from synthgen.renderers.look.paper import restore_paper
+from synthgen.renderers.look.paper import erase_writing, move_ink
+from synthgen.renderers.styles.synthetic import SyntheticStyles
 
 TRIES = 4  # styles tried with the chosen renderer, and then again with the compositor
 
@@ -36,7 +36,9 @@ class SampleMaker:
     def sketch(self, index: int) -> Sketch:
         script = self.recipe.content.draw(index)
         line = write_line(script, self.recipe.height, self._rng(Stream.HAND, index), self.settings.hand)
-        return Sketch(index, script.label, script.writer, script.source, line.skeleton, line.boxes, line.draws)
+        return Sketch(
+            index, script.label, script.writer, script.source, line.skeleton, line.boxes, line.hanzi_size, line.draws
+        )
 
     def draft(self, sketch: Sketch, attempt: int = 0) -> Draft:
         """Pairs the sketch with a style from its own sequence."""
@@ -45,8 +47,7 @@ class SampleMaker:
         style = self.recipe.styles.image(style_index)
         height, width = sketch.skeleton.shape
         start = int(rng.integers(max(0, style.shape[1] - width), endpoint=True))
-        sketch = replace(sketch, draws=sketch.draws | {"style": {"start": start}})
-        return Draft(sketch, fit_style(style, height, width, start), style_index)
+        return Draft(sketch, fit_style(style, height, width, start), style_index, start)
 
     def finish(self, draft: Draft, rendered: Rgb | None) -> Sample:
         """Photographs the network's rendering, or paints the draft if there is none. Retries until the check passes."""
@@ -56,16 +57,16 @@ class SampleMaker:
                 draft = self.draft(sketch, attempt)
                 rendered = self._render(draft) if attempt < TRIES else None
             rng = self._rng(Stream.CAMERA, sketch.index, attempt)
-            camera = Camera.draw(rng, self.settings.camera, self.recipe.height)
+            camera = Camera.draw(rng, self.settings.camera, self.recipe.height, sketch.hanzi_size)
             image = camera.shoot(self._on_paper(draft, rendered), rng)
             fault = find_fault(image, sketch.skeleton, sketch.boxes)
             if fault is None:
-                style_source, draws = self.recipe.styles.name(draft.style_index), draft.sketch.draws
+                style_source, start = self.recipe.styles.name(draft.style_index), draft.style_start
                 break
             rejections.append(fault)
         else:
             camera = Camera(blur=0, rows=self.recipe.height, sharpen=0, noise=0, jpeg_quality=camera.jpeg_quality)
-            image, style_source, draws = paint_plainly(sketch.skeleton), "plain paper", sketch.draws | {"style": {}}
+            image, style_source, start = paint_plainly(sketch.skeleton), "plain paper", 0
         return Sample(
             index=sketch.index,
             label=sketch.label,
@@ -76,7 +77,7 @@ class SampleMaker:
             ink_source=sketch.ink_source,
             style_source=style_source,
             boxes=None if sketch.boxes is None else sketch.boxes.astype(int).tolist(),
-            draws=draws | {"camera": vars(camera)},
+            draws=sketch.draws | {"style": {"start": start}, "camera": vars(camera)},
             rejections=tuple(rejections),
             painted=rendered is None,
         )
@@ -86,9 +87,14 @@ class SampleMaker:
         return self.finish(draft, self._render(draft))
 
     def _on_paper(self, draft: Draft, rendered: Rgb | None) -> Rgb:
-        if rendered is None:
-            return paint(draft.sketch.skeleton, draft.style)
-        return restore_paper(rendered, draft.sketch.skeleton, draft.style) if self.settings.restore_paper else rendered
+        if rendered is not None and not self.settings.restore_paper:
+            return rendered
+        skeleton, styles = draft.sketch.skeleton, self.recipe.styles
+        if isinstance(styles, SyntheticStyles):  # their paper is known, so nothing need be erased
+            paper = fit_style(styles.paper(draft.style_index), len(skeleton), skeleton.shape[1], draft.style_start)
+        else:
+            paper = erase_writing(draft.style)
+        return paint(skeleton, draft.style, paper) if rendered is None else move_ink(rendered, skeleton, paper)
 
     def _render(self, draft: Draft) -> Rgb | None:
         return self._engine.render([draft.sketch.skeleton], [draft.style])[0] if self._engine else None

@@ -16,6 +16,7 @@ class Sketch:
     ink_source: str
     skeleton: Skeleton
     boxes: Floats | None  # (characters, 4) left, top, right, bottom; None where the ink has no character boundaries
+    hanzi_size: float  # in pixels
     draws: dict[str, Any]  # the random choices so far, fit for JSON
 
 
@@ -26,6 +27,7 @@ class Draft:
     sketch: Sketch
     style: Rgb
     style_index: int
+    style_start: int  # the column of the style line at which `style` begins
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The pen in motion: it cuts corners, hooks towards the next stroke, and in haste does not lift."""
 
+import cv2
 import numpy as np
 
 from synthgen.renderers.arrays import Floats
@@ -7,8 +8,8 @@ from synthgen.renderers.hand.trace import Trace, starts_of
 from synthgen.renderers.hand.writer import Writer
 
 TICK = 0.045  # the way the pen goes in one step at full speed
-SHORT_STROKE = 0.3  # it never reaches that speed on strokes about this short
-INERTIA = np.array([1, 2, 3, 4, 3, 2, 1]) / 16  # over ticks
+SHORT_STROKE = 0.15  # it never reaches that speed on strokes about this short
+INERTIA = np.array([[1, 2, 3, 4, 5, 4, 3, 2, 1]]) / 25  # over ticks
 
 
 def let_flow(trace: Trace, writer: Writer, freedom: Floats, rng: np.random.Generator) -> Trace:
@@ -20,7 +21,7 @@ def let_flow(trace: Trace, writer: Writer, freedom: Floats, rng: np.random.Gener
     same_glyph = trace.glyphs[1:] == trace.glyphs[:-1]
     free = freedom[trace.glyphs]
 
-    eagerness = writer.cursive * free[1:] * np.clip(1.35 - 2.0 * distance[1::2], 0.04, 1)
+    eagerness = writer.cursive * free[1:] * np.clip(1.9 - 2.3 * distance[1::2], 0.06, 1.3)
     pen_down = np.ones(len(distance), bool)
     pen_down[1::2] = same_glyph & (rng.random(len(same_glyph)) < eagerness)
 
@@ -32,9 +33,8 @@ def let_flow(trace: Trace, writer: Writer, freedom: Floats, rng: np.random.Gener
     progress = np.where(pen_down[piece], progress, progress * progress * (3 - 2 * progress))
     path = np.interp(edges[piece] + progress * distance[piece], travelled, trace.points)
 
-    reach = len(INERTIA) // 2
-    padded = np.concatenate([path[:1].repeat(reach), path, path[-1:].repeat(reach)])
-    path += (writer.rounding * free)[piece // 2] * (np.convolve(padded, INERTIA, "valid") - path)
+    smooth = cv2.filter2D(path.view(np.float64).reshape(1, -1, 2), -1, INERTIA, borderType=cv2.BORDER_REPLICATE)
+    path += (writer.rounding * free)[piece >> 1] * (smooth.view(np.complex128).ravel() - path)
 
     begins = np.flatnonzero(np.concatenate([[True], ~pen_down[1::2]]))
     return Trace(path[pen_down[piece]], np.add.reduceat(ticks * pen_down, 2 * begins), trace.glyphs[begins])

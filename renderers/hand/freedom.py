@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -36,13 +37,14 @@ class Freedom:
         return cls(*np.array(rows, float).T)
 
 
+@cache
 def _limits(character: str, stroke_count: int, is_template: bool) -> tuple[float, ...]:
     if unicodedata.category(character) != "Lo":
         return 0, 0, 0, 0.5, 1, 1
     if character in NEAR_TWINS:
         return 1, 0.05, 0.05, 0.08, 0.1, 0.08
     if character in LOOKALIKES:
-        return 1, 0.15, 0.3 * is_template, 0.3, 0.5, 0.2
+        return 1, 0.12, 0.25 * is_template, 0.25, 0.45, 0.2
     if not is_template:
         return 1, REAL_INK, 0, 0.6, 1, 1
     redundancy = min(max((stroke_count - 1) / 5, 0.3), 1)  # the fewer its strokes, the more each one counts

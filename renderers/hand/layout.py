@@ -13,6 +13,13 @@ CLEARANCE = 0.07
 WIDEST_LETTER_GAP = 0.14  # so that a gap inside a word never looks like a space
 
 
+def sway(along: Floats, writer: Writer, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """How far the baseline has fallen, and the writing grown, at each place along the line."""
+    end = along.max()
+    baseline, size = np.sin(rng.uniform(0.3, 0.9, (2, 1)) * along + 2 * np.pi * rng.random((2, 1)))
+    return writer.drift * baseline + writer.slope * (along - end / 2) / max(end, 4), 2 * writer.drift * size
+
+
 def pose_glyphs(trace: Trace, writer: Writer, freedom: Freedom, rng: np.random.Generator) -> Trace:
     """Gives each glyph the writer's slant and aspect, and a size, turn and height of its own."""
     is_hanzi = freedom.is_hanzi
@@ -21,16 +28,17 @@ def pose_glyphs(trace: Trace, writer: Writer, freedom: Freedom, rng: np.random.G
     offset = trace.points - ((low.real + high.real) / 2 + 0.5j)[glyph]
     # Letters and marks stray less: size and place are all that part o from O, or a comma from an apostrophe.
     size, shape, place = scatter(rng, 3 * count).reshape(3, -1) * writer.unrest * (0.4 + 0.6 * is_hanzi)
-    ink = np.bincount(glyph, minlength=count) / np.maximum(np.bincount(glyph).mean(), 1)
+    ink = np.bincount(trace.glyphs, trace.lengths) * (count / len(glyph))  # points lie evenly along the strokes
     density = (1 - writer.evenness) * is_hanzi * 0.22 * np.clip(np.log(ink), -1, 0.4)
+    fall, growth = sway(np.arange(count), writer, rng)
     aspect = writer.aspect * np.exp(0.07 * size.imag)
     # A glyph that may not be narrowed is written smaller instead.
-    scale = np.exp(0.06 * size.real + density) * aspect ** ((1 - freedom.aspect) / 2)
+    scale = np.exp(0.06 * size.real + density + growth) * aspect ** ((1 - freedom.aspect) / 2)
     width = scale * aspect**freedom.aspect
     slant = (writer.slant + 0.045 * shape.real) * freedom.slant
     rise = (writer.rise * (0.3 + 0.7 * is_hanzi) + 0.04 * shape.imag) * freedom.slant
     across, down = width * (1 - 1j * rise), scale * (1j - slant)
-    middle = 1j * (0.5 + 0.035 * place.real)
+    middle = 1j * (0.5 + fall + 0.035 * place.real)
     return trace.moved_to(offset.real * across[glyph] + offset.imag * down[glyph] + middle[glyph])
 
 
@@ -54,13 +62,6 @@ def restyle_line(trace: Trace, writer: Writer, rng: np.random.Generator) -> Trac
     waves = np.exp(2j * np.pi * rng.random((3, 1))) * rng.uniform(2.5, 7, (3, 1))
     ripples = np.sin((trace.points * waves).real + 2 * np.pi * rng.random((3, 1)))
     points = trace.points + (0.014 * writer.unrest * scatter(rng, 3)[:, None] * ripples).sum(0)
-    return trace.moved_to(points.real * writer.aspect**0.5 + points.imag * (1j - writer.slant / 2))
-
-
-def sway(trace: Trace, writer: Writer, rng: np.random.Generator) -> Trace:
-    """Slope, and the slow drift of baseline and size."""
-    x, y = trace.points.real, trace.points.imag
-    length = max(x.max(), 4.0)
-    baseline, size = np.sin(rng.uniform(0.3, 0.9, (2, 1)) * x + 2 * np.pi * rng.random((2, 1)))
-    fall = writer.slope * (x - x.max() / 2) / length
-    return trace.moved_to(trace.points + 1j * (writer.drift * (baseline + 2 * size * (y - 0.5)) + fall))
+    fall, growth = sway(points.real, writer, rng)
+    x = points.real * writer.aspect**0.5 - points.imag * writer.slant / 2
+    return trace.moved_to(x + 1j * (points.imag + fall + growth * (points.imag - 0.5)))

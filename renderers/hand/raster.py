@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from synthgen.configs.look import HandSettings
-from synthgen.renderers.arrays import Floats, Skeleton
+from synthgen.renderers.arrays import Floats, Ints, Skeleton
 from synthgen.renderers.hand.trace import Trace, bounds
 
 DEEPEST_TIP = 0.2  # of a hanzi's height: too little to read
@@ -48,14 +48,11 @@ def frame(trace: Trace, crop: Crop, height: int) -> tuple[Trace, int, float]:
     return trace.moved_to((trace.points - complex(x.min(), top)) * scale + corner), max(width, height // 2), scale
 
 
-def draw(skeleton: Skeleton, points: Floats, starts: Floats, lengths: Floats) -> None:
+def draw(skeleton: Skeleton, points: Floats, starts: Ints, lengths: Ints) -> None:
     pixels = np.rint(points.view(np.float64)).astype(np.int32).reshape(-1, 2)
+    runs = zip(starts.tolist(), (starts + lengths).tolist(), strict=True)
     # OpenCV draws nothing for a polyline of one point.
-    strokes = [
-        pixels[start : start + length] if length > 1 else pixels[[start, start]]
-        for start, length in zip(starts.tolist(), lengths.tolist(), strict=True)
-    ]
-    cv2.polylines(skeleton, strokes, False, 255)
+    cv2.polylines(skeleton, [pixels[a:b] if b - a > 1 else pixels[[a, a]] for a, b in runs], False, 255)
 
 
 def add_tips(skeleton: Skeleton, trace: Trace, crop: Crop, scale: float, rng: np.random.Generator) -> None:

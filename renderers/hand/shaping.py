@@ -29,6 +29,8 @@ def vary_strokes(trace: Trace, writer: Writer, freedom: Floats, rng: np.random.G
     noise = scatter(rng, count) * writer.unrest * free
     shortness = np.clip(1 - span, 0.3, 1) * np.where(is_straight, 1, 0.6)  # short ticks vary most
     growth = 0.16 * shortness * noise.real + writer.reach * free * (span - 0.4)
+    # In haste, short bars dwindle to ticks. Dots are ticks already.
+    growth -= 0.6 * writer.cursive * free * is_straight * np.interp(span, [0.1, 0.2, 0.3, 0.5], [0, 1, 1, 0])
     turn = np.exp(growth + 0.13j * shortness * noise.imag)
     shift = 0.016 * writer.unrest * free * scatter(rng, count)
     return trace.moved_to((middle + shift).repeat(lengths) + offset * turn.repeat(lengths))
@@ -74,5 +76,5 @@ def warp_glyphs(trace: Trace, writer: Writer, freedom: Floats, rng: np.random.Ge
         + (0.16 * proportion_x.real + 0.07j * proportion_x.imag)[glyph] * (0.2 - x * x)
         + (0.07 * proportion_y.real + 0.16j * proportion_y.imag)[glyph] * (0.2 - y * y)
         + (0.14 * taper)[glyph] * (x * y)
-        + (0.014 * ripple)[glyph] * np.sin(phase)
+        + (0.014 * ripple)[glyph] * np.sin(phase, dtype=np.float32)
     )

@@ -18,6 +18,7 @@ from synthgen.renderers.ink.strokes import GlyphText, InkLine
 class WrittenLine:
     skeleton: Skeleton
     boxes: Floats | None  # (characters, 4) left, top, right, bottom, with room for the pen
+    hanzi_size: float  # in pixels
     draws: dict[str, dict[str, float]]
 
 
@@ -58,9 +59,9 @@ def write_line(
         trace = write_glyphs(script, writer, rng)
     else:
         trace = layout.restyle_line(Trace.of([script.strokes]), writer, rng)
-    trace, width, scale = raster.frame(layout.sway(trace, writer, rng), crop, height)
+    trace, width, scale = raster.frame(trace, crop, height)
     skeleton = np.zeros((height, width), np.uint8)
     raster.draw(skeleton, trace.points, trace.starts, trace.lengths)
     raster.add_tips(skeleton, trace, crop, scale, rng)
     boxes = character_boxes(script, trace, height) if isinstance(script, GlyphText) else None
-    return WrittenLine(skeleton, boxes, {"hand": vars(writer), "crop": vars(crop)})
+    return WrittenLine(skeleton, boxes, scale * writer.aspect**0.5, {"hand": vars(writer), "crop": vars(crop)})

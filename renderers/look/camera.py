@@ -10,7 +10,7 @@ import numpy as np
 from synthgen.configs.look import CameraSettings
 from synthgen.renderers.arrays import Rgb
 
-FEWEST_ROWS = 28  # below this, dense characters cannot be read
+FEWEST_PIXELS = 21  # across a hanzi on the sensor; below this, dense ones cannot be read
 
 
 @dataclass(frozen=True)
@@ -22,17 +22,17 @@ class Camera:
     jpeg_quality: int
 
     @classmethod
-    def draw(cls, rng: np.random.Generator, settings: CameraSettings, height: int) -> Self:
+    def draw(cls, rng: np.random.Generator, settings: CameraSettings, height: int, hanzi_size: float) -> Self:
         def sometimes(chance: float, low: float, high: float) -> float:
             return rng.uniform(low, high) if rng.random() < chance else 0.0
 
-        fewest = min(height, max(FEWEST_ROWS, height * 0.44))
+        fewest = height * min(1, max(FEWEST_PIXELS / hanzi_size, 0.45))
         rows = round(sometimes(settings.low_resolution, fewest, max(fewest, 0.8 * height))) or height
         return cls(
-            # Less on few rows: both at their strongest would wipe out dense characters.
-            blur=sometimes(settings.blur, 0.4, 1.1) * rows / 64,
+            # Less on small or coarse writing, whose dense characters it would wipe out.
+            blur=sometimes(settings.blur, 0.4, 1.1) * hanzi_size * rows / height / 45,
             rows=rows,
-            sharpen=sometimes(settings.sharpen, 0.3, 1.0),
+            sharpen=sometimes(settings.sharpen, 0.4, 1.5),
             noise=sometimes(settings.noise, 1, 4),
             jpeg_quality=int(rng.integers(*settings.jpeg_quality, endpoint=True)),
         )
@@ -43,13 +43,13 @@ class Camera:
             image = cv2.GaussianBlur(image, (0, 0), self.blur)
         if self.rows < height:
             size = (max(1, round(width * self.rows / height)), self.rows)
-            image = cv2.resize(cv2.GaussianBlur(image, (3, 3), 0.3 * height / self.rows), size)
+            image = cv2.resize(cv2.GaussianBlur(image, (3, 3), 0.22 * height / self.rows), size)
         if self.noise:
             noise = np.resize(_noise()[rng.integers(1 << 16) :][: image.size], image.shape)
             image = cv2.addWeighted(image, 1, noise, self.noise / 32, -4 * self.noise)
         if self.sharpen:
             image = cv2.addWeighted(image, 1 + self.sharpen, cv2.blur(image, (3, 3)), -self.sharpen, 0)
-        return image if self.rows == height else cv2.resize(image, (width, height))
+        return image if self.rows == height else cv2.resize(image, (width, height), interpolation=cv2.INTER_CUBIC)
 
     def encode(self, image: Rgb) -> bytes:
         options = [cv2.IMWRITE_JPEG_QUALITY, self.jpeg_quality]

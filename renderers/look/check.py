@@ -1,5 +1,7 @@
 """The check that every sample passes: each character shows whole, and nothing else looks like writing."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
@@ -20,6 +22,7 @@ def count_in(mask: Grey, boxes: Ints) -> Ints:
     return (table[bottom, right] - table[top, right] - table[bottom, left] + table[top, left]) // 255
 
 
+@cache
 def windows(height: int, width: int) -> Ints:
     """Overlapping squares, which stand in for characters whose places are unknown."""
     lefts = np.arange(0, width, height // 2)

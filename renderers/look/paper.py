@@ -1,20 +1,13 @@
 """A style's paper without its writing, and new ink laid on it."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
 from synthgen.renderers.arrays import Grey, Rgb, Skeleton
+from synthgen.renderers.look.fit import fit_style
 from synthgen.renderers.look.marks import box, darkest_channel, darkness, level_at, ruling
 
 COARSE = 4  # light changes slowly, so it is worked out at a quarter of the size
-
-
-@dataclass(frozen=True)
-class Erased:
-    paper: Rgb
-    writing: Grey  # the darkness of what was taken away
 
 
 def as_rgb(grey: Grey) -> Rgb:
@@ -38,12 +31,15 @@ def blank_paper(style: Rgb, marked: Grey) -> Rgb:
 
 def paled(lines: Grey, ink_level: int) -> Grey:
     """Ruling that rivals the ink would read as a stroke where it crosses a new character, so only a trace is kept."""
-    rivals = cv2.dilate(cv2.compare(lines, max(30, 0.34 * ink_level), cv2.CMP_GT), box(5, len(lines) // 2 + 5))
-    return np.asarray(cv2.copyTo(cv2.convertScaleAbs(lines, alpha=0.2), rivals, lines.copy()))
+    rivals = cv2.dilate(cv2.compare(lines, max(30, 0.31 * ink_level), cv2.CMP_GT), box(5, len(lines) // 2 + 5))
+    return cv2.copyTo(cv2.convertScaleAbs(lines, alpha=0.2), rivals, lines.copy())
 
 
-def erase_writing(style: Rgb) -> Erased:
+def erase_writing(style: Rgb) -> Rgb:
     """Keeps grain, ruling and shadows. Under the writing, ruling is continued and grain is borrowed from elsewhere."""
+    height, width = style.shape[:2]
+    if width < height:  # too short to tell strokes from ruling and shadow
+        return np.ascontiguousarray(erase_writing(fit_style(style, height, height))[:, :width])
     dark = darkness(darkest_channel(style))
     ink_level = level_at(dark, 0.985)
     ruled = np.minimum(dark, np.maximum(*(paled(lines, ink_level) for lines in ruling(dark))))
@@ -51,7 +47,7 @@ def erase_writing(style: Rgb) -> Erased:
     # Low enough to take pale writing beside dark writing as well.
     threshold = min(max(0.15 * ink_level, 8), 20)
     # Grown over the rim that blur, sharpening and JPEG leave around a stroke.
-    covered = cv2.dilate(cv2.compare(writing, threshold, cv2.CMP_GT), box(len(style) // 14))
+    covered = cv2.dilate(cv2.compare(writing, threshold, cv2.CMP_GT), box(height // 14))
     marked = covered | cv2.compare(ruled, 8, cv2.CMP_GT)
     blank = blank_paper(style, marked)
 
@@ -59,9 +55,9 @@ def erase_writing(style: Rgb) -> Erased:
     grain = cv2.addWeighted(cv2.extractChannel(style, 1), 1, cv2.extractChannel(blank, 1), -1, 128).clip(122, 134)
     grain = cv2.copyTo(np.full_like(grain, 128), marked, grain)
     # Opened again, because beneath a stroke the ruling's estimate takes on the stroke's shape.
-    rules = np.maximum(cv2.morphologyEx(ruled, cv2.MORPH_OPEN, box(1, len(style))), ruled.min(0))
+    rules = np.maximum(cv2.morphologyEx(ruled, cv2.MORPH_OPEN, box(1, height)), ruled.min(0))
     detail = cv2.subtract(cv2.flip(grain, -1), rules)
-    return Erased(cv2.copyTo(cv2.addWeighted(blank, 1, as_rgb(detail), 1, -128), covered, style.copy()), writing)
+    return cv2.copyTo(cv2.addWeighted(blank, 1, as_rgb(detail), 1, -128), covered, style.copy())
 
 
 def lay_ink(paper: Rgb, absorbed: Rgb) -> Rgb:
@@ -69,10 +65,14 @@ def lay_ink(paper: Rgb, absorbed: Rgb) -> Rgb:
     return cv2.subtract(paper, cv2.multiply(paper, absorbed, scale=1 / 255))
 
 
-def restore_paper(rendered: Rgb, skeleton: Skeleton, style: Rgb) -> Rgb:
-    """Moves the network's strokes from its smooth background onto the style's own paper."""
-    height = len(style)
+def move_ink(rendered: Rgb, skeleton: Skeleton, paper: Rgb) -> Rgb:
+    """Lifts the network's strokes, and nothing else, off its smooth background and lays them on the paper."""
+    height = len(paper)
     background = cv2.morphologyEx(rendered, cv2.MORPH_CLOSE, box(height // 3))
     absorbed = cv2.divide(cv2.subtract(background, rendered), background, scale=255)
     near_strokes = cv2.blur(cv2.dilate(cv2.compare(skeleton, 0, cv2.CMP_GT), box(height // 8)), (3, 3))
-    return lay_ink(erase_writing(style).paper, cv2.multiply(absorbed, as_rgb(near_strokes), scale=1 / 255))
+    return lay_ink(paper, cv2.multiply(absorbed, as_rgb(near_strokes), scale=1 / 255))
+
+
+def restore_paper(rendered: Rgb, skeleton: Skeleton, style: Rgb) -> Rgb:
+    return move_ink(rendered, skeleton, erase_writing(style))

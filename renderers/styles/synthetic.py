@@ -34,15 +34,15 @@ def pen_marks(skeleton: Skeleton, rng: np.random.Generator) -> Floats:
     """How much of each pixel the ink covers. Pressure changes both width and density."""
     height, width = skeleton.shape
     pressure = rng.uniform(0.03, 0.18) * clouds(rng, height, width, height / 6)
-    radius = height / 64 * rng.triangular(0.7, 1.25, 2.1) * (1 + pressure)
+    radius = height / 64 * rng.triangular(0.6, 0.95, 1.8) * (1 + pressure)
     distance = cv2.distanceTransform(cv2.compare(skeleton, 0, cv2.CMP_EQ), cv2.DIST_L2, 3)
     covered = np.clip(np.maximum(radius, 0.7) + 0.5 - distance, 0, 1) * np.clip(0.97 + 0.6 * pressure, 0.6, 1)
-    return cv2.GaussianBlur(covered, (0, 0), rng.uniform(0.45, 0.9) * height / 64)
+    return cv2.GaussianBlur(covered, (0, 0), rng.uniform(0.4, 0.75) * height / 64)
 
 
 @cache
-def _style_jpeg(index: int, height: int) -> Any:
-    """Made on first use and kept compressed: about 15 MB for them all."""
+def _line_and_paper(index: int, height: int) -> tuple[bytes, bytes]:
+    """Made on first use, and kept compressed."""
     rng = np.random.default_rng([index, 0x57])
     hand, text = pick_hand(Random(index)), "".join(rng.choice(list(FILLER), CHARACTERS))
     script = GlyphText(text, tuple(map(hand.glyph, text)), (True,) * len(text), hand.name, "builtin")
@@ -50,8 +50,17 @@ def _style_jpeg(index: int, height: int) -> Any:
     absorbed = np.clip(1 - np.array(pick(rng, PENS)) / 255 * np.exp(rng.normal(0, 0.1, 3)), 0, 1)
     marks = pen_marks(skeleton, rng)
     let_through = cv2.merge([1 - np.float32(share) * marks for share in absorbed])
-    picture = cv2.convertScaleAbs(synthesise_paper(rng, *skeleton.shape) * let_through)
-    return cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 93])[1]
+    paper = synthesise_paper(rng, *skeleton.shape)
+    return _compress(paper * let_through), _compress(paper)
+
+
+# Red and blue trade places inside the JPEG, which nothing else reads.
+def _compress(picture: Floats) -> bytes:
+    return cv2.imencode(".jpg", cv2.convertScaleAbs(picture), [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
+
+
+def _expand(jpeg: bytes) -> Rgb:
+    return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR))
 
 
 @dataclass(frozen=True)
@@ -70,7 +79,10 @@ class SyntheticStyles:
         return COUNT
 
     def image(self, index: int) -> Rgb:
-        return np.asarray(cv2.imdecode(_style_jpeg(index, self.height), cv2.IMREAD_COLOR_RGB))
+        return _expand(_line_and_paper(index, self.height)[0])
+
+    def paper(self, index: int) -> Rgb:
+        return _expand(_line_and_paper(index, self.height)[1])
 
     def name(self, index: int) -> str:
         return f"builtin/{index}"

@@ -69,9 +69,9 @@ def rules(rng: np.random.Generator, height: int, width: int) -> Floats:
         case "dashed":
             return 0.6 * lines(y, pitch) * (x % (height / 10) < height / 16)
         case "squared" | "cells":
-            return 0.6 * np.maximum(lines(y, pitch), lines(x, pitch))
+            return 0.4 * np.maximum(lines(y, pitch), lines(x, pitch))  # pale, or uprights would read as strokes
         case "dotted":
-            return lines(y, pitch) * lines(x, pitch)
+            return 0.6 * lines(y, pitch) * lines(x, pitch)
     return np.zeros((height, width), np.float32)
 
 

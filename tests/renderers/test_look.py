@@ -56,7 +56,7 @@ def test_a_short_style_is_mirrored_and_a_tall_one_scaled():
 
 
 def test_erasing_takes_the_writing_and_leaves_ruling_and_shadow(paper, style):
-    erased = erase_writing(style).paper.astype(int)
+    erased = erase_writing(style).astype(int)
     was_ink = (paper.astype(int) - style).max(2) > 60
     assert was_ink.mean() > 0.15
     assert np.abs(erased - paper)[was_ink].mean() < 4
@@ -64,7 +64,7 @@ def test_erasing_takes_the_writing_and_leaves_ruling_and_shadow(paper, style):
 
 
 def test_blank_paper_is_left_as_it_is(paper):
-    assert (erase_writing(paper).paper == paper).mean() > 0.9
+    assert (erase_writing(paper) == paper).mean() > 0.9
 
 
 def test_only_the_strokes_of_a_rendering_reach_the_paper(line, paper, style):
@@ -76,7 +76,7 @@ def test_only_the_strokes_of_a_rendering_reach_the_paper(line, paper, style):
 
 
 def test_the_compositor_takes_the_styles_pen(line, style):
-    image = paint(line.skeleton, style)
+    image = paint(line.skeleton, style, erase_writing(style))
     red, _, blue = image[line.skeleton > 0].mean(0)
     assert blue > red + 40
     assert find_fault(image, line.skeleton, line.boxes) is None
@@ -113,7 +113,7 @@ def test_plain_painting_passes_the_check_on_dense_characters():
 
 def test_the_camera_degrades_without_moving_the_ink(line):
     image, rng = paint_plainly(line.skeleton), np.random.default_rng(0)
-    camera = Camera.draw(rng, CameraSettings(blur=1, low_resolution=1, sharpen=1, noise=1), 64)
+    camera = Camera.draw(rng, CameraSettings(blur=1, low_resolution=1, sharpen=1, noise=1), 64, line.hanzi_size)
     shot = camera.shoot(image, rng)
     assert shot.shape == image.shape and np.abs(shot.astype(int) - image).mean() > 2
     shift, _ = cv2.phaseCorrelate(np.float32(image[..., 0]), np.float32(shot[..., 0]))
