@@ -12,7 +12,10 @@ from synthgen.pipeline.runtime.job import Job
 from synthgen.pipeline.runtime.stages import MakeSamples, RenderSamples, draft_samples, finish_samples, span_of
 from synthgen.pipeline.storage.records import Tally
 
-RETRIES = 3  # after a worker's death. Ray's default is for ever, even for a chunk that kills every worker.
+# Ray's default is to retry for ever, even a chunk that kills every worker. The bound is on restarts, because calls to
+# a lost node fail many times over before Ray notices the loss.
+RETRIES = 2
+ACTOR_RETRIES: dict[str, Any] = {"max_restarts": RETRIES, "max_task_retries": -1}
 ONE_CHUNK: dict[str, Any] = {"batch_size": 1, "batch_format": "pyarrow"}
 
 
@@ -43,7 +46,7 @@ def build_flow(job: Job, spans: list[Span]) -> Dataset:
     streaming_executor_state.WAIT_FOR_TASK_COMPLETION_TIMEOUT_S = 0.3 if job.device == "cpu" else 0.1
 
     chunks = ray.data.from_items([span._asdict() for span in spans], override_num_blocks=len(spans))
-    actors = ONE_CHUNK | {"compute": _pool(job, len(spans)), "fn_constructor_args": [job], "max_task_retries": RETRIES}
+    actors = ONE_CHUNK | ACTOR_RETRIES | {"compute": _pool(job, len(spans)), "fn_constructor_args": [job]}
     if job.device == "cpu":
         return chunks.map_batches(MakeSamples, num_cpus=1, **actors)
 

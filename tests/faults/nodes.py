@@ -8,7 +8,7 @@ NODE = {"num_cpus": 1, "num_gpus": 1, "object_store_memory": 100 << 20, "include
 
 cluster = Cluster()
 try:
-    cluster.add_node(**NODE, include_dashboard=False, no_monitor=True, temp_dir=sys.argv[1])
+    cluster.add_node(**NODE, include_dashboard=False, no_monitor=True)
     second = cluster.add_node(**NODE)
     print("ready", cluster.address, flush=True)
     for line in sys.stdin:

@@ -50,7 +50,7 @@ def break_stages(stages):
     open_engine, write = stages.open_engine, folder.write
 
     def noted_start(self, job):
-        note(type(self).__name__)
+        note(next(kind.__name__ for kind in type(self).__mro__ if kind.__module__ == stages.__name__))
         start(self, job)
 
     def broken_draft(self, index):

@@ -26,11 +26,12 @@ def nodes(tmp_path_factory):
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
         env = faults.env | {
             "HOME": home,
+            "RAY_TMPDIR": home,
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
             "RAY_USAGE_STATS_ENABLED": "0",
             "CUDA_VISIBLE_DEVICES": "99",  # a GPU that is declared but not there, also on a machine that has some
         }
-        command = [sys.executable, FAULT_HOOKS / "nodes.py", home]
+        command = [sys.executable, FAULT_HOOKS / "nodes.py"]
         own_cache = {"SYNTHGEN_CACHE": f"{home}/cache"}
         with subprocess.Popen(command, env=env | own_cache, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as host:
 

@@ -73,7 +73,10 @@ def test_a_full_disk_stops_the_job_and_loses_nothing(generate, config, reference
 
 @pytest.mark.parametrize(
     ("fault", "cause"),
-    [("raise", "Drafting sample 3 failed: ValueError: the ink ran dry"), ("kill-worker", "so samples 0 to")],
+    [
+        ("raise", "Drafting sample 3 failed: ValueError: the ink ran dry"),
+        ("kill-worker", "begins at sample 0. Its worker keeps dying"),
+    ],
 )
 def test_a_chunk_that_always_fails_ends_the_job_with_its_cause(generate, faults, tmp_path, fault, cause):
     faults.set(fault, 3)
