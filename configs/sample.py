@@ -14,7 +14,7 @@ class SampleSettings(ContentSettings, StyleSettings):
     seed: int = Field(0, ge=0)
     model: UserPath | None = None
     renderer: Literal["network", "paint"] = "network"
-    height: int | None = Field(None, ge=24, le=256)  # for `paint`; a model brings its own
+    height: int | None = Field(None, ge=32, le=256)  # for `paint`; a model brings its own
     restore_paper: bool = True  # False keeps the network's own smooth background, as in the paper
     hand: HandSettings = HandSettings()
     camera: CameraSettings = CameraSettings()

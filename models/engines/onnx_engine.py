@@ -52,7 +52,7 @@ def session_options(threads: int) -> Any:
 
 def cuda_session(graph: bytes, options: Any, half: bool) -> Any:
     """ONNX Runtime falls back to the CPU with a mere warning; this does not."""
-    advice = "Install its libraries with `pip install 'synthgen[cuda]'`, or use --device cpu."
+    advice = "Install its libraries with `pip install '.[cuda]'` in the clone, or use --device cpu."
     if CUDA not in onnxruntime.get_available_providers():
         raise UserError(f"This build of ONNX Runtime has no CUDA. {advice}")
     providers = [(CUDA, {**CUDA_OPTIONS, "use_tf32": int(half)})]  # without `half`, float32 means float32

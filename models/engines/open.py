@@ -16,7 +16,9 @@ DEFAULTS = EngineSettings()
 
 def require_runtime(settings: EngineSettings) -> None:
     if settings.runtime == "torch" and not (find_spec("torch") and find_spec("safetensors")):
-        raise UserError("engine.runtime: torch needs PyTorch. Run `pip install 'synthgen[train]'`, or choose onnx.")
+        raise UserError(
+            "engine.runtime: torch needs PyTorch. Run `pip install '.[train]'` in the clone, or choose onnx."
+        )
 
 
 def open_engine(

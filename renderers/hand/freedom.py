@@ -42,7 +42,7 @@ def _limits(character: str, stroke_count: int, is_template: bool) -> tuple[float
     if unicodedata.category(character) != "Lo":
         return 0, 0, 0, 0.5, 1, 1
     if character in NEAR_TWINS:
-        return 1, 0.05, 0.05, 0.08, 0.1, 0.08
+        return 1, 0.03, 0.03, 0.05, 0.06, 0.05
     if character in LOOKALIKES:
         return 1, 0.12, 0.25 * is_template, 0.25, 0.45, 0.2
     if not is_template:

@@ -17,7 +17,7 @@ def sway(along: Floats, writer: Writer, rng: np.random.Generator) -> tuple[Float
     """How far the baseline has fallen, and the writing grown, at each place along the line."""
     end = along.max()
     baseline, size = np.sin(rng.uniform(0.3, 0.9, (2, 1)) * along + 2 * np.pi * rng.random((2, 1)))
-    return writer.drift * baseline + writer.slope * (along - end / 2) / max(end, 4), 2 * writer.drift * size
+    return writer.drift * baseline + writer.slope * (along - end / 2) / max(end, 6), 2 * writer.drift * size
 
 
 def pose_glyphs(trace: Trace, writer: Writer, freedom: Freedom, rng: np.random.Generator) -> Trace:

@@ -24,7 +24,7 @@ class Crop:
 
     @classmethod
     def draw(cls, rng: np.random.Generator, settings: HandSettings) -> Self:
-        left, right = (0.35 * rng.random(2) ** 2).tolist()
+        left, right = (0.6 * rng.random(2) ** 2).tolist()
         tips = (rng.uniform(0.08, DEEPEST_TIP, 2) * (rng.random(2) < settings.neighbours)).tolist()
         return cls(rng.uniform(*settings.fill), rng.triangular(0, 0.5, 1), left, right, *tips)
 

@@ -31,14 +31,14 @@ class Writer:
             return amount * rng.triangular(centre - spread, centre, centre + spread)
 
         low, high = settings.cursive
-        cursive = amount * (low + (high - low) * rng.random() ** 1.2)  # most people write fairly neatly
+        cursive = amount * (low + (high - low) * rng.random() ** 2.2)  # most people write fairly neatly
         spaced_out = rng.random() < 0.1  # as on squared paper
         return cls(
             slant=around(0.01, 0.23),
             rise=around(0.03, 0.16),
-            aspect=float(np.exp(around(-0.17, 0.36))),
+            aspect=float(np.exp(around(-0.24, 0.33))),
             gap=0.1 + (around(0.35, 0.3) if spaced_out else around(0.02, 0.17)),
-            unrest=around(0.95, 0.45) + 0.2 * cursive,
+            unrest=around(0.8, 0.4) + 0.2 * cursive,
             cursive=cursive,
             rounding=around(0.2, 0.2) + 0.6 * cursive,
             straightening=around(0.4, 0.4),

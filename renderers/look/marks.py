@@ -33,8 +33,7 @@ def level_at(values: Grey, share: float, mask: Grey | None = None) -> int:
 
 
 def ruling(dark: Grey) -> tuple[Grey, Grey]:
-    """The darkness of thin lines that are longer than any stroke: an image of those across, and a row of those down."""
-    height = len(dark)
+    """The darkness that runs on further than any stroke: an image of what runs across, and a row of what runs down."""
     # Thickened first, so that a line may slope a little or be dashed.
-    runs = cv2.morphologyEx(cv2.dilate(dark, box(3, 5)), cv2.MORPH_OPEN, box(1, height * 5 // 2))
-    return cv2.morphologyEx(runs, cv2.MORPH_TOPHAT, box(height // 8, 1)), cv2.dilate(dark, box(1, 3)).min(0)[None]
+    runs = cv2.morphologyEx(cv2.dilate(dark, box(3, 5)), cv2.MORPH_OPEN, box(1, len(dark) * 5 // 2))
+    return runs, cv2.dilate(dark, box(1, 3)).min(0)[None]

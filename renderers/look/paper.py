@@ -42,7 +42,11 @@ def erase_writing(style: Rgb) -> Rgb:
         return np.ascontiguousarray(erase_writing(fit_style(style, height, height))[:, :width])
     dark = darkness(darkest_channel(style))
     ink_level = level_at(dark, 0.985)
-    ruled = np.minimum(dark, np.maximum(*(paled(lines, ink_level) for lines in ruling(dark))))
+    across, down = ruling(dark)
+    across = cv2.morphologyEx(
+        across, cv2.MORPH_TOPHAT, box(height // 12 + 3, 1)
+    )  # dense writing runs on too, but broadly
+    ruled = np.minimum(dark, np.maximum(paled(across, ink_level), paled(down, ink_level)))
     writing = cv2.subtract(dark, ruled)
     # Low enough to take pale writing beside dark writing as well.
     threshold = min(max(0.15 * ink_level, 8), 20)

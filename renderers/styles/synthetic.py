@@ -34,7 +34,7 @@ def pen_marks(skeleton: Skeleton, rng: np.random.Generator) -> Floats:
     """How much of each pixel the ink covers. Pressure changes both width and density."""
     height, width = skeleton.shape
     pressure = rng.uniform(0.03, 0.18) * clouds(rng, height, width, height / 6)
-    radius = height / 64 * rng.triangular(0.6, 0.95, 1.8) * (1 + pressure)
+    radius = height / 64 * rng.triangular(0.65, 1.0, 1.8) * (1 + pressure)
     distance = cv2.distanceTransform(cv2.compare(skeleton, 0, cv2.CMP_EQ), cv2.DIST_L2, 3)
     covered = np.clip(np.maximum(radius, 0.7) + 0.5 - distance, 0, 1) * np.clip(0.97 + 0.6 * pressure, 0.6, 1)
     return cv2.GaussianBlur(covered, (0, 0), rng.uniform(0.4, 0.75) * height / 64)

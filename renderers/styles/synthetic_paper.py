@@ -21,7 +21,7 @@ PAPERS = {  # colour: weight
     (248, 240, 170): 0.5,  # yellow note
 }
 RULE_COLOURS = {(70, 70, 70): 4, (70, 110, 190): 2, (200, 70, 70): 1, (60, 150, 100): 1}
-SHADOWED = 0.55
+SHADOWED = 0.7
 RULINGS = {"plain": 7, "lined": 8, "dashed": 2, "squared": 1.5, "cells": 1, "dotted": 0.5}
 
 
@@ -41,7 +41,7 @@ def light(rng: np.random.Generator, height: int, width: int) -> Floats:
     field = 1 + rng.uniform(0.005, 0.07) * clouds(rng, height, width, height, 2.5)
     if rng.random() < SHADOWED:
         shade = clouds(rng, height, width, 2 * height, rng.uniform(1, 2))
-        field *= 1 - rng.uniform(0.1, 0.42) * np.clip(0.5 + shade * rng.uniform(0.4, 1.5), 0, 1)
+        field *= 1 - rng.uniform(0.15, 0.45) * np.clip(0.5 + shade * rng.uniform(0.4, 1.5), 0, 1)
         return field * rng.uniform(0.88, 1)
     return field * (1 - 0.38 * rng.random() ** 2)
 
@@ -55,7 +55,7 @@ def rules(rng: np.random.Generator, height: int, width: int) -> Floats:
     """How much of each pixel printed ruling covers."""
     kind = pick(rng, RULINGS)
     y, x = np.arange(height, dtype=np.float32)[:, None], np.arange(width, dtype=np.float32)
-    thickness = rng.uniform(0.9, 2) * max(1, height / 64)
+    thickness = rng.uniform(0.9, 2) * max(0.7, height / 64)
 
     def lines(position: Floats, pitch: float) -> Floats:
         return np.clip(thickness - np.abs((position + pitch / 2) % pitch - pitch / 2), 0, 1)
