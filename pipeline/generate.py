@@ -7,7 +7,7 @@ from synthgen.configs.errors import UserError
 from synthgen.configs.generate import MAX_SHARDS, GenerateSettings
 from synthgen.models.engines.cuda import count_gpus, require_cuda
 from synthgen.models.engines.open import require_runtime
-from synthgen.pipeline.errors import JobError
+from synthgen.pipeline.errors import RESUME_ADVICE, JobError
 from synthgen.pipeline.handover.manifest import hand_over
 from synthgen.pipeline.plan import Shard
 from synthgen.pipeline.recipe import Recipe
@@ -53,7 +53,7 @@ def generate(settings: GenerateSettings) -> None:
             withdraw(folder, created)
         raise
     except OSError as error:
-        raise JobError(f"{error}\nFinished work is kept: run the same command to go on.") from None
+        raise JobError(f"{error}\n{RESUME_ADVICE}") from None
 
 
 def _local_gpus(settings: GenerateSettings) -> int:

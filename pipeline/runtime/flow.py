@@ -9,7 +9,8 @@ from ray.data._internal.execution import streaming_executor_state
 
 from synthgen.pipeline.plan import Span
 from synthgen.pipeline.runtime.job import Job
-from synthgen.pipeline.runtime.stages import MakeSamples, RenderSamples, draft_samples, finish_samples, span_of
+from synthgen.pipeline.runtime.rows import span_of
+from synthgen.pipeline.runtime.stages import MakeSamples, RenderSamples, draft_samples, finish_samples
 from synthgen.pipeline.storage.records import Tally
 
 # Ray's default is to retry for ever, even a chunk that kills every worker. The bound is on restarts, because calls to

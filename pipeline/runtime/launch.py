@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 CHUNK_SECONDS = 4  # of one core's work: what a killed worker loses
 CHUNK_SAMPLES = 512
-GPU_CHUNK_PIXELS = 8 << 20  # Seven bytes a pixel travel between the stages.
+GPU_CHUNK_PIXELS = 16 << 20  # Large, to fill batches and spare the driver; but each pixel travels as seven bytes.
 
 
 def launch(job: Job, recipe: Recipe, folder: DatasetFolder, shards: list[Shard], terminal: TextIO) -> None:

@@ -1,6 +1,5 @@
 """Starts a private Ray that stays on loopback, or joins the user's cluster. Ray is imported only after that."""
 
-import logging
 import os
 import secrets
 import shutil
@@ -18,8 +17,9 @@ from unittest.mock import patch
 import psutil
 
 from synthgen.configs.errors import UserError
-from synthgen.pipeline.errors import JobError
+from synthgen.pipeline.errors import RESUME_ADVICE, JobError
 from synthgen.pipeline.runtime.machine import usable_memory
+from synthgen.pipeline.runtime.terminal import last_words, output_to
 from synthgen.renderers.cache import cache_folder
 
 ALWAYS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_USAGE_DISABLED": "1", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
@@ -54,10 +54,11 @@ def ray_session(address: str | None, cpus: int, gpus: int) -> Iterator[TextIO]:
     """Yields the user's stderr. Ray's own output goes to a log, which is kept only if the job fails."""
     # Ray's socket paths are limited to about 100 characters.
     scratch = Path(tempfile.mkdtemp(prefix="sg-", dir=None if len(tempfile.gettempdir()) < 24 else "/tmp"))
-    keep = False
+    advice, keep = f"{RESUME_ADVICE} Logs: {scratch}", False
     try:
         with ExitStack() as stack:
-            terminal = stack.enter_context(_output_to(scratch / "ray.log"))
+            stack.enter_context(last_words(f"error: the job was killed, or Ray lost its node.\n{advice}"))
+            terminal = stack.enter_context(output_to(scratch / "ray.log"))
             stack.enter_context(patch.dict(os.environ, ALWAYS if address else ALWAYS | _local_environment(scratch)))
             stack.callback(_stop, set(psutil.Process().children()))
             on_sigterm = signal.getsignal(signal.SIGTERM)
@@ -67,7 +68,7 @@ def ray_session(address: str | None, cpus: int, gpus: int) -> Iterator[TextIO]:
             yield terminal
     except JobError as error:
         keep = True
-        raise JobError(f"{error}\nFinished work is kept: run the same command to go on. Logs: {scratch}") from None
+        raise JobError(f"{error}\n{advice}") from None
     finally:
         if not keep:
             shutil.rmtree(scratch, ignore_errors=True)
@@ -129,26 +130,3 @@ def _stop(earlier_children: set[psutil.Process]) -> None:
         for process in started:
             with suppress(psutil.Error):
                 process.kill()
-
-
-@contextmanager
-def _output_to(log: Path) -> Iterator[TextIO]:
-    """By descriptor, since Ray's C++ parts ignore log levels. Our own notices still reach the user."""
-    handlers: list[Any] = [
-        handler for handler in logging.getLogger("synthgen").handlers if getattr(handler, "stream", None) is sys.stderr
-    ]
-    sys.stdout.flush()
-    with log.open("wb") as file, os.fdopen(os.dup(1), "w") as stdout, os.fdopen(os.dup(2), "w", 1) as stderr:
-        for handler in handlers:
-            handler.setStream(stderr)
-        os.dup2(file.fileno(), 1)
-        os.dup2(file.fileno(), 2)
-        try:
-            yield stderr
-        finally:
-            with suppress(OSError):
-                sys.stdout.flush()
-            os.dup2(stdout.fileno(), 1)
-            os.dup2(stderr.fileno(), 2)
-            for handler in handlers:
-                handler.setStream(sys.stderr)

@@ -1,32 +1,19 @@
-"""The stages. One row is one chunk, because Ray splits and merges blocks but never a row."""
+"""The stages that a chunk passes through."""
 
-import pickle
 from functools import cached_property
-from typing import Any
 
 import pyarrow as pa
 
 from synthgen.models.engines.open import Engine, open_engine
 from synthgen.pipeline.plan import Shard, Span
 from synthgen.pipeline.runtime.job import Job, Workshop, doing
+from synthgen.pipeline.runtime.rows import pack, span_of, unpack
 from synthgen.pipeline.sample import Draft, Sample
 from synthgen.pipeline.storage.chunks import to_table
 from synthgen.pipeline.storage.folder import DatasetFolder
 from synthgen.pipeline.storage.records import Tally
 from synthgen.pipeline.storage.shards import seal_shard
 from synthgen.renderers.arrays import Rgb
-
-
-def span_of(row: pa.Table) -> Span:
-    return Span(row["start"][0].as_py(), row["stop"][0].as_py())
-
-
-def pack(row: pa.Table, name: str, value: Any) -> pa.Table:
-    return row.append_column(name, pa.array([pickle.dumps(value, pickle.HIGHEST_PROTOCOL)], pa.large_binary()))
-
-
-def unpack(row: pa.Table, name: str) -> Any:
-    return pickle.loads(row[name][0].as_buffer())
 
 
 class Steps(Workshop):
@@ -81,7 +68,7 @@ class RenderSamples(Steps):
     """APRNet alone, so that the GPU never waits for CPU work."""
 
     def __call__(self, row: pa.Table) -> pa.Table:
-        return pack(row, "rendered", self.render(unpack(row, "drafts")))
+        return pack(row, "rendered", self.render(unpack(row, "drafts", copy=False)))
 
 
 _task_steps: list[Steps] = []

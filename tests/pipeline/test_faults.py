@@ -52,6 +52,7 @@ def test_ctrl_c_then_sigterm_then_a_killed_driver_then_two_commands_at_once(gene
     run.process.kill()
     faults.clear()  # The writer and the workers go on publishing with no driver.
     twins = [generate(out, "--workers", 1) for _ in range(2)]
+    assert "the job was killed" in run.finish(code=-signal.SIGKILL)
     wait_for(lambda: not alive(family))
     for twin in twins:
         twin.finish()
