@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from synthgen.configs.base import Device, Settings, Share, UserPath, load_settings, merged, read_yaml
 from synthgen.configs.errors import UserError
@@ -75,25 +75,20 @@ class TrainSettings(StyleSettings):
     steps: PositiveInt = 3000
     # Over all processes together.
     batch_size: PositiveInt = 4
-    learning_rate: PositiveFloat = 3e-3
+    learning_rate: PositiveFloat = 5e-3
     betas: tuple[Annotated[float, Field(ge=0, lt=1)], Annotated[float, Field(ge=0, lt=1)]] = (0.9, 0.99)
     max_gradient_norm: PositiveFloat = 1.0
     average_decay: Annotated[float, Field(ge=0, lt=1)] = 0.99
     # `auto` is bfloat16 on a GPU that has it, else float32.
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    # torch.compile for the network: a minute or two at the start, and faster steps after. Needs a C++ compiler.
-    compile: bool = False
 
     device: Device = "auto"
+    # Saves memory: a process adds up its gradients over parts of this size. By default 4 on the CPU and all on a GPU.
+    crops_at_once: PositiveInt | None = None
     # Loader processes for each training process. By default up to 8 beside a GPU, and none on the CPU.
     workers: NonNegativeInt | None = None
     log_every: PositiveInt = 50
     checkpoint_seconds: NonNegativeFloat = 60
-
-    @field_validator("out", "init", mode="before")
-    @classmethod
-    def _allow_folders_named_as_numbers(cls, value: Any) -> Any:
-        return str(value) if type(value) is int else value
 
     @property
     def run_folder(self) -> Path:

@@ -9,7 +9,7 @@ validation:
   by: line
   share: 0.1  # 9,325 of 93,251 lines
   every: 5000
-  crops: 256
+  crops: 64
 loss:
   content: 10.0  # chosen
   edges: 0.0

@@ -14,6 +14,7 @@ from synthgen.models.training.losses import PatchDiscriminator, PerceptualLoss, 
 from synthgen.models.training.world import World
 
 WARM_UP = 0.03
+CPU_CROPS_AT_ONCE = 4  # more is no faster there, and the paper preset takes about 1 GB a crop
 
 
 def rate_factor(step: int, steps: int) -> float:
@@ -34,7 +35,6 @@ class Learner:
         loss = settings.loss
         self.network = network.to(world.device).train().requires_grad_(True)
         self.average = copy.deepcopy(self.network).eval().requires_grad_(False)
-        self.render = torch.compile(self.network, dynamic=False) if settings.compile else self.network
         self.perceptual = PerceptualLoss(loss.perceptual).to(world.device) if loss.perceptual.weight else None
         self.modules = nn.ModuleDict({"network": self.network, "average": self.average})
         self.optimisers = {"network": self.adam(self.network, settings.learning_rate, settings.betas)}
@@ -51,30 +51,20 @@ class Learner:
 
     def learn(self, batch: Batch) -> dict[str, Tensor]:
         """One update. Returns each loss before its weight."""
-        settings, loss = self.settings, self.settings.loss
-        progress = self.step / settings.steps
-        critic = self.discriminator if progress >= loss.adversarial.start else None
-        with self.autocast():
-            rendered = self.render(batch.skeleton, batch.style).float()
-            terms = {"content": (loss.content, content_loss(rendered, batch.target))}
-            if loss.edges:
-                terms["edges"] = loss.edges, edge_loss(rendered, batch.target)
-            if self.perceptual and progress >= loss.perceptual.start:
-                seen = math.ceil(loss.perceptual.batch_share * len(rendered))
-                terms["perceptual"] = loss.perceptual.weight, self.perceptual(rendered[:seen], batch.target[:seen])
-            if critic:
-                terms["adversarial"] = loss.adversarial.weight, critic.generator_loss(rendered, batch.skeleton)
-        figures = {name: value.detach() for name, (_, value) in terms.items()}
+        settings, crops = self.settings, len(batch.target)
+        at_once = settings.crops_at_once or (CPU_CROPS_AT_ONCE if self.world.device.type == "cpu" else crops)
+        figures: dict[str, Tensor] = {}
+        self.modules.zero_grad()
+        for part in zip(*(tensor.split(at_once) for tensor in batch), strict=True):
+            share = len(part[0]) / crops
+            for name, value in self.add_gradients(Batch(*part), share).items():
+                figures[name] = figures.get(name, 0) + share * value.detach()
 
-        self.optimisers["network"].param_groups[0]["lr"] = settings.learning_rate * rate_factor(
-            self.step, settings.steps
-        )
-        self.descend("network", torch.stack([weight * value for weight, value in terms.values()]).sum())
-        if critic:
-            with self.autocast():
-                own_loss = critic.own_loss(rendered.detach(), batch.target, batch.skeleton)
-            self.descend("discriminator", own_loss)
-            figures["discriminator"] = own_loss.detach()
+        rate = settings.learning_rate * rate_factor(self.step, settings.steps)
+        self.optimisers["network"].param_groups[0]["lr"] = rate
+        total = torch.stack(list(figures.values())).sum()
+        for name in ("network", "discriminator") if "discriminator" in figures else ("network",):
+            self.descend(name, total)
 
         # The decay starts low, so that a short run's average is not mostly its first weights.
         decay = min(settings.average_decay, self.step / (self.step + 9))
@@ -82,13 +72,31 @@ class Learner:
         self.step += 1
         return figures
 
-    def autocast(self) -> torch.autocast:
-        return torch.autocast(self.world.device.type, torch.bfloat16, enabled=self.bfloat16)
+    def add_gradients(self, crops: Batch, share: float) -> dict[str, Tensor]:
+        """Of Eq. 11 for the network, and of its own loss for the discriminator."""
+        loss, progress = self.settings.loss, self.step / self.settings.steps
+        critic = self.discriminator if progress >= loss.adversarial.start else None
+        with torch.autocast(self.world.device.type, torch.bfloat16, enabled=self.bfloat16):
+            rendered = self.network(crops.skeleton, crops.style).float()
+            terms = {"content": (loss.content, content_loss(rendered, crops.target))}
+            if loss.edges:
+                terms["edges"] = loss.edges, edge_loss(rendered, crops.target)
+            if self.perceptual and progress >= loss.perceptual.start:
+                seen = math.ceil(loss.perceptual.batch_share * len(rendered))
+                terms["perceptual"] = loss.perceptual.weight, self.perceptual(rendered[:seen], crops.target[:seen])
+            if critic:
+                terms["adversarial"] = loss.adversarial.weight, critic.generator_loss(rendered, crops.skeleton)
+                critics_loss = critic.own_loss(rendered.detach(), crops.target, crops.skeleton)
+        total = torch.stack([weight * value for weight, value in terms.values()]).sum()
+        (share * total).backward(inputs=list(self.network.parameters()))
+        figures = {name: value for name, (_, value) in terms.items()}
+        if critic:
+            (share * critics_loss).backward()
+            figures["discriminator"] = critics_loss
+        return figures
 
     def descend(self, name: str, loss: Tensor) -> None:
         parameters = list(self.modules[name].parameters())
-        self.optimisers[name].zero_grad()
-        loss.backward(inputs=parameters)
         # The loss is averaged too, so that all processes stop together.
         shared_loss = loss.detach().clone()
         self.world.average([shared_loss, *(parameter.grad for parameter in parameters if parameter.grad is not None)])

@@ -1,5 +1,7 @@
 """The three terms of Eq. 11, and L1 on edges."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -31,7 +33,7 @@ class PerceptualLoss(nn.Module):
         stage_starts = [0, *(index + 1 for index, layer in enumerate(layers) if isinstance(layer, nn.MaxPool2d))]
         self.taps = [start + 1 for start in stage_starts[: settings.stages]]
         self.features = nn.Sequential(*layers[: self.taps[-1] + 1])
-        advice = "Set loss.perceptual.weights to a copy of its model.safetensors, or choose another loss.perceptual.backbone."
+        advice = "Set loss.perceptual.weights to a copy of its model.safetensors, or choose another backbone."
         load_weights(self.features, settings.weights or fetch_weights(settings.backbone, advice), "features.")
 
     def stages(self, images: Tensor) -> list[Tensor]:
@@ -54,7 +56,7 @@ class PatchDiscriminator(nn.Module):
         super().__init__()
         widths = [4, *(settings.width * 2**layer for layer in range(settings.layers))]
         self.layers = nn.Sequential()
-        for before, after in zip(widths, widths[1:], strict=False):
+        for before, after in pairwise(widths):
             self.layers.extend([nn.Conv2d(before, after, 4, stride=2, padding=1), nn.LeakyReLU(0.2)])
         self.layers.extend([nn.Conv2d(widths[-1], widths[-1], 3, padding=1), nn.LeakyReLU(0.2)])
         self.layers.append(nn.Conv2d(widths[-1], 1, 3, padding=1))

@@ -26,6 +26,7 @@ LITTER = {LOCK, f".{RECORD}.partial", ".DS_Store", "Thumbs.db"}
 # These may change when a run resumes: they are paths, whose contents count instead, or leave the recipe as it is.
 FREE_SETTINGS: dict[str, Any] = {
     **dict.fromkeys(("styles", "init", "out", "device", "workers", "log_every", "checkpoint_seconds"), True),
+    "crops_at_once": True,
     "evaluation": True,
     "validation": {"every"},
     "loss": {"perceptual": {"weights"}},

@@ -39,7 +39,7 @@ def train(settings: TrainSettings) -> Path:
     except OSError as error:
         raise UserError(f"Cannot write to {settings.run_folder}: {error.strerror or error}.") from None
     except torch.OutOfMemoryError:
-        raise UserError("The GPU is out of memory. Lower batch_size, and train into another --out.") from None
+        raise UserError("The GPU is out of memory. Set crops_at_once: 4, or lower, in the config and rerun.") from None
     return settings.run_folder
 
 

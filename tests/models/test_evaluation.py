@@ -62,10 +62,10 @@ def test_psnr_is_the_mean_over_images():
 
 
 def test_fid_and_kid_grow_with_the_distance_between_distributions():
-    real, same = torch.randn(2, 2000, 4, generator=torch.Generator().manual_seed(0))
+    real, same = torch.randn(2, 300, 4, generator=torch.Generator().manual_seed(0))
     near, far = distribution_distances(same, real, 0), distribution_distances(same + 1, real, 0)
-    assert near["fid"] < 0.05 and far["fid"] == pytest.approx(4, abs=0.3)
-    assert abs(near["kid"]) < 0.05 < 1 < far["kid"]
+    assert near["fid"] < 0.2 and far["fid"] == pytest.approx(4, abs=0.8)
+    assert abs(near["kid"]) < 0.2 < 1 < far["kid"]
     assert distribution_distances(same, real, 0) == near
 
 

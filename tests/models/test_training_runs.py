@@ -104,6 +104,7 @@ def test_a_foreign_folder_is_refused_untouched(tmp_path, photos, name, content, 
         ({"init": "shipped"}, "network.height 64, not 32"),
         ({"evaluation": {"ink": "nowhere.pot"}}, "nowhere.pot"),
         ({"loss": {"perceptual": {"weight": 1, "weights": "nowhere"}}}, "nowhere"),
+        ({"network": "lite"}, "toy.yaml: network"),
         ({"learning_rat": 1}, "did you mean 'learning_rate'"),
         pytest.param(
             {"device": "cuda"}, "no usable GPU", marks=pytest.mark.skipif(torch.cuda.is_available(), reason="has a GPU")
@@ -141,6 +142,16 @@ def test_a_non_finite_loss_stops_the_run_before_the_update(tmp_path, photos):
     with pytest.raises(UserError, match="not finite at step 1"):
         learner.learn(batch)
     assert all(torch.equal(tensor, before[name]) for name, tensor in learner.modules.state_dict().items())
+
+
+def test_a_batch_in_parts_gives_the_gradient_of_the_whole(tmp_path, photos):
+    batch, gradients = Batch(*(torch.cat([tensor, tensor[:1].flip(3)]) for tensor in random_batch())), []
+    for at_once in (3, 2):
+        adversarial = {"adversarial": {"weight": 1, "width": 4}}
+        learner = Trainer(toy_settings(tmp_path, photos, crops_at_once=at_once, loss=adversarial), CPU).learner
+        learner.learn(batch)
+        gradients.append(torch.cat([p.grad.flatten() for p in learner.modules.parameters() if p.grad is not None]))
+    torch.testing.assert_close(*gradients)
 
 
 def test_a_damaged_checkpoint_is_named(tmp_path, photos):
