@@ -1,4 +1,4 @@
-"""Settings of the writer model and the camera. A pair is a range, drawn from evenly for each sample."""
+"""Settings of the writer model and the camera. A pair is a range, drawn from for each sample."""
 
 from typing import Annotated, TypeVar
 

@@ -1,4 +1,4 @@
-"""Setting glyphs side by side, and letting a whole line sway."""
+"""Posing glyphs and setting them side by side, or varying a line that came whole."""
 
 import numpy as np
 
@@ -52,6 +52,7 @@ def set_in_line(
     gaps = np.where(narrow[1:] | narrow[:-1], np.maximum(gaps, CLEARANCE), np.maximum(gaps, -0.05))
     gaps = np.where(is_hanzi[1:] + is_hanzi[:-1] == 0, np.minimum(gaps, WIDEST_LETTER_GAP), gaps)
     is_mark = (widths < NARROW) & ((high - low).imag < NARROW)
+    gaps += 0.05 * (is_mark[1:] | is_mark[:-1])  # or a decimal point would melt into its digit
     gaps += is_mark[:-1] * is_hanzi[1:] * rng.uniform(0.05, 0.4)  # the pause after punctuation
     lefts = np.concatenate([[0], (widths[:-1] + gaps + SPACE * spaces_before[1:]).cumsum()])
     return trace.moved_to(trace.points + (lefts - low.real)[trace.glyph_of_point])

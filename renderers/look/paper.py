@@ -29,10 +29,16 @@ def blank_paper(style: Rgb, marked: Grey) -> Rgb:
     return cv2.resize(cv2.convertScaleAbs(blank), (width, height))
 
 
-def paled(lines: Grey, ink_level: int) -> Grey:
+def ruling_to_keep(dark: Grey, ink_level: int) -> Grey:
     """Ruling that rivals the ink would read as a stroke where it crosses a new character, so only a trace is kept."""
-    rivals = cv2.dilate(cv2.compare(lines, max(30, 0.31 * ink_level), cv2.CMP_GT), box(5, len(lines) // 2 + 5))
-    return cv2.copyTo(cv2.convertScaleAbs(lines, alpha=0.2), rivals, lines.copy())
+    across, down = ruling(dark)
+    rival = max(30, 0.31 * ink_level)
+    thin = cv2.morphologyEx(across, cv2.MORPH_TOPHAT, box(len(dark) // 12 + 3, 1))  # dense writing runs on, but broadly
+    thin[:2] = thin[-2:] = 0  # cut by the border, it may as well be the edge of another line's writing
+    for lines, whole, reach in ((thin, across, box(5, len(dark) // 2)), (down, down, box(1, 5))):
+        rivals = cv2.dilate(cv2.compare(whole, rival, cv2.CMP_GT), reach)
+        cv2.copyTo(cv2.convertScaleAbs(lines, alpha=0.2), rivals, lines)
+    return np.minimum(dark, np.maximum(thin, down))
 
 
 def erase_writing(style: Rgb) -> Rgb:
@@ -42,14 +48,10 @@ def erase_writing(style: Rgb) -> Rgb:
         return np.ascontiguousarray(erase_writing(fit_style(style, height, height))[:, :width])
     dark = darkness(darkest_channel(style))
     ink_level = level_at(dark, 0.985)
-    across, down = ruling(dark)
-    across = cv2.morphologyEx(
-        across, cv2.MORPH_TOPHAT, box(height // 12 + 3, 1)
-    )  # dense writing runs on too, but broadly
-    ruled = np.minimum(dark, np.maximum(paled(across, ink_level), paled(down, ink_level)))
+    ruled = ruling_to_keep(dark, ink_level)
     writing = cv2.subtract(dark, ruled)
     # Low enough to take pale writing beside dark writing as well.
-    threshold = min(max(0.15 * ink_level, 8), 20)
+    threshold = min(max(0.17 * ink_level, 10), 22)
     # Grown over the rim that blur, sharpening and JPEG leave around a stroke.
     covered = cv2.dilate(cv2.compare(writing, threshold, cv2.CMP_GT), box(height // 14))
     marked = covered | cv2.compare(ruled, 8, cv2.CMP_GT)
