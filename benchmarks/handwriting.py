@@ -1,4 +1,4 @@
-"""The writer model beside a real writer: the same hanzi from a POT file, from the templates, and as the model writes them."""
+"""The writer model beside a real writer: the same hanzi from a POT file, as templates, and as modelled."""
 
 import argparse
 from pathlib import Path

@@ -42,7 +42,7 @@ def build(classes: int) -> nn.Module:
 def train_recogniser(lines: Sequence[Line], alphabet: Sequence[str], steps: int) -> nn.Module:
     torch.manual_seed(0)
     codes = {letter: code for code, letter in enumerate(alphabet, 1)}
-    net = build(len(alphabet) + 1).to(DEVICE, memory_format=torch.channels_last)
+    net = build(len(alphabet) + 1).to(DEVICE).to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(net.parameters(), weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-3, total_steps=steps, pct_start=0.2)
     for _ in range(steps):
@@ -51,9 +51,9 @@ def train_recogniser(lines: Sequence[Line], alphabet: Sequence[str], steps: int)
         shifted = nn.functional.pad(images, (left := int(torch.randint(8, ())), 8 - left))
         scores = net(shifted).permute(2, 0, 1).log_softmax(2)
         targets = torch.tensor([codes[letter] for line in batch for letter in line.label])
-        lengths = [len(line.label) for line in batch]
+        frames, lengths = torch.full((BATCH,), len(scores)), torch.tensor([len(line.label) for line in batch])
         optimiser.zero_grad()
-        nn.functional.ctc_loss(scores, targets, [len(scores)] * BATCH, lengths, zero_infinity=True).backward()
+        nn.functional.ctc_loss(scores, targets, frames, lengths, zero_infinity=True).backward()
         optimiser.step()
         schedule.step()
     return net.eval()

@@ -84,7 +84,7 @@ def without_brush_entry(stroke: Floats) -> Floats:
         head, body = path[corner] - path[0], np.interp(travelled[corner] + 0.1, travelled, path) - path[corner]
         turn = abs(np.angle(body / head, deg=True))
         if travelled[-1] > 0.18 and 5 < np.angle(head, deg=True) < 80 and turn > sharpest:
-            start, sharpest = corner, turn
+            start, sharpest = int(corner), turn
     return stroke[start:]
 
 

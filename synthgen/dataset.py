@@ -13,7 +13,7 @@ from PIL import Image
 from synthgen.configs.errors import UserError
 from synthgen.pipeline.storage.audit import shard_faults
 from synthgen.pipeline.storage.folder import lmdb_path, open_dataset
-from synthgen.pipeline.storage.lmdb_file import key, open_lmdb
+from synthgen.pipeline.storage.lmdb_file import key, open_lmdb, value_at
 
 MAX_OPEN_SHARDS = 256
 
@@ -40,7 +40,7 @@ def _read(file: Path, number: int) -> tuple[bytes, bytes]:
                 _open_shards.pop(next(iter(_open_shards))).close()
             _open_shards[identity] = open_lmdb(file)
         with _open_shards[identity].begin() as transaction:
-            return transaction.get(key("image", number)), transaction.get(key("label", number))
+            return value_at(transaction, key("image", number)), value_at(transaction, key("label", number))
 
 
 class LineDataset:

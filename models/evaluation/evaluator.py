@@ -72,10 +72,11 @@ class Evaluator:
     @torch.no_grad()
     def evaluate(self, model: ModelFolder, bank: StyleBank, lines: Sequence[int]) -> Report:
         """Every model meets the same crops, skeletons and styles."""
-        engine = TorchEngine(load_network(model), model.height, self.device, batch_size=AT_ONCE, half=False)
+        engine = TorchEngine(load_network(model), model.height, str(self.device), batch_size=AT_ONCE, half=False)
         count = min(self.settings.n or min(len(lines), PAPERS_LINES), MOST_USES_OF_A_STYLE * len(lines))
         lines = np.random.default_rng(self.seed).permutation(lines)[:count].tolist()
-        figures, notes = {}, []
+        figures: dict[str, Figure] = {}
+        notes = []
         if {"psnr", "lpips"} & set(self.settings.measure):
             figures |= self.reconstruct(engine, model.height, bank, lines)
         if {"fid", "fidelity", "reading"} & set(self.settings.measure):
@@ -115,7 +116,8 @@ class Evaluator:
 
     def generate(self, engine: Engine, height: int, bank: StyleBank, lines: list[int], count: int) -> dict[str, Figure]:
         """New text in each line's style. The real side of FID is those styles, cut to the same widths."""
-        generated, real, labels, readings, tally = [], [], [], [], FidelityTally()
+        generated, real, labels, tally = [], [], [], FidelityTally()
+        readings: list[str] = []
         for chunk in in_chunks(count, "Generating"):
             scripts = [self.content.draw(index) for index in chunk]
             skeletons, styles = [], []

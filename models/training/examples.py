@@ -86,7 +86,7 @@ class Examples(Dataset[Example]):
         if image.shape[0] != self.height:
             size = (max(1, image.shape[1] * self.height // image.shape[0]), self.height)
             image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
-        start = rng.integers(max(0, image.shape[1] - self.width) + 1)
+        start = int(rng.integers(max(0, image.shape[1] - self.width) + 1))
         shift = int(rng.uniform(*SHIFTS) * self.height) * rng.choice([-1, 1])
         # Thresholded as a whole line: a blank window alone would turn its grain into strokes.
         skeleton = remembered(self.skeletons, line, lambda: photo_skeleton(image))

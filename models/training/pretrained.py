@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from typing import Any
 
 import huggingface_hub
 import timm
@@ -44,7 +45,7 @@ def load_weights(module: nn.Module, file: Path, prefix: str = "") -> None:
     module.float().eval().requires_grad_(False)
 
 
-def bare_layers(architecture: str, **options: int) -> nn.Module:
+def bare_layers(architecture: str, **options: Any) -> nn.Module:
     """The layers without their weights, which for VGG would take seconds to draw and half a gigabyte."""
     with torch.device("meta"):
         return timm.create_model(f"{architecture}.tv_in1k", **options)

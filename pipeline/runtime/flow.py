@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+import pyarrow as pa
 import ray
 from ray.data import ActorPoolStrategy, DataContext, Dataset
 from ray.data._internal.execution import streaming_executor_state
@@ -46,7 +47,8 @@ def build_flow(job: Job, spans: list[Span]) -> Dataset:
     # CPU chunks take seconds. Polling for them ten times a second would cost several percent of a core.
     streaming_executor_state.WAIT_FOR_TASK_COMPLETION_TIMEOUT_S = 0.3 if job.device == "cpu" else 0.1
 
-    chunks = ray.data.from_items([span._asdict() for span in spans], override_num_blocks=len(spans))
+    # Any: Ray's types do not know that `fn_args` reach the function, nor that `batch_format` fixes a batch's type.
+    chunks: Any = ray.data.from_items([span._asdict() for span in spans], override_num_blocks=len(spans))
     actors = ONE_CHUNK | ACTOR_RETRIES | {"compute": _pool(job, len(spans)), "fn_constructor_args": [job]}
     if job.device == "cpu":
         return chunks.map_batches(MakeSamples, num_cpus=1, **actors)
@@ -63,6 +65,7 @@ def build_flow(job: Job, spans: list[Span]) -> Dataset:
 
 def run_flow(job: Job, spans: list[Span]) -> Iterator[tuple[Span, Tally]]:
     """Yields each chunk once it is safely in the work folder."""
+    rows: pa.Table
     for rows in build_flow(job, spans).iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
         for number in range(len(rows)):
             row = rows.slice(number, 1)

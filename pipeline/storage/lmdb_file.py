@@ -49,8 +49,16 @@ def open_lmdb(file: Path) -> lmdb.Environment:
     return lmdb.open(str(file), subdir=False, readonly=True, lock=False, readahead=False, meminit=False)
 
 
+def value_at(transaction: lmdb.Transaction, name: bytes) -> bytes:
+    value = transaction.get(name)
+    if value is None:
+        raise KeyError(name)
+    return bytes(value)
+
+
 def read_samples(file: Path) -> Iterator[tuple[bytes, str, int, int]]:
     with open_lmdb(file) as env, env.begin() as transaction:
-        for number in range(1, int(transaction.get(COUNT_KEY)) + 1):
-            width, height = map(int, transaction.get(key("wh", number)).split(b"_"))
-            yield transaction.get(key("image", number)), transaction.get(key("label", number)).decode(), width, height
+        for number in range(1, int(value_at(transaction, COUNT_KEY)) + 1):
+            jpeg, label, size = (value_at(transaction, key(kind, number)) for kind in ("image", "label", "wh"))
+            width, height = map(int, size.split(b"_"))
+            yield jpeg, label.decode(), width, height

@@ -22,7 +22,7 @@ def trace(ink: Grey) -> Strokes | None:
 
     def is_whisker(path: list[int]) -> bool:
         """Thinning leaves these at corners. A fork of four or more may be a whole small cross, and stays."""
-        return len(path) < 0.7 * pen_width and {degrees[path[0]], degrees[path[-1]]} == {1, 3}
+        return bool(len(path) < 0.7 * pen_width) and {degrees[path[0]], degrees[path[-1]]} == {1, 3}
 
     paths = paths_of(graph)
     kept = [path for path in paths if not is_whisker(path)]

@@ -44,7 +44,7 @@ class InventedText:
         if kind < 0.037:
             return latin(self._latin, rng)
         if kind < 0.052:
-            opener, closer = rng.choice(BRACKETS)
+            opener, closer = tuple(rng.choice(BRACKETS))
             return opener + "".join(self._chinese.draw(rng) for _ in range(rng.randint(1, 2))) + closer
         return self._chinese.draw(rng)
 
