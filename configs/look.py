@@ -26,8 +26,8 @@ class HandSettings(Settings):
 
 
 class CameraSettings(Settings):
-    blur: Share = 0.2  # each of these is the chance of the effect
+    blur: Share = 0.12  # each of these is the chance of the effect
     low_resolution: Share = 0.35
-    sharpen: Share = 0.55
+    sharpen: Share = 0.7
     noise: Share = 0.4
     jpeg_quality: Range[Annotated[int, Field(ge=30, le=100)]] = (60, 92)

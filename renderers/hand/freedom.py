@@ -40,12 +40,12 @@ class Freedom:
 @cache
 def _limits(character: str, stroke_count: int, is_template: bool) -> tuple[float, ...]:
     if unicodedata.category(character) != "Lo":
-        return 0, 0, 0, 0.5, 1, 1
+        return 0, 0, 0, 0.4, 1, 1
     if character in NEAR_TWINS:
-        return 1, 0.03, 0.03, 0.05, 0.06, 0.05
+        return 1, 0.02, 0.02, 0.03, 0.06, 0.05
     if character in LOOKALIKES:
-        return 1, 0.12, 0.25 * is_template, 0.25, 0.45, 0.2
+        return 1, 0.12, 0.25 * is_template, 0.18, 0.45, 0.2
     if not is_template:
-        return 1, REAL_INK, 0, 0.6, 1, 1
+        return 1, REAL_INK, 0, 0.5, 1, 1
     redundancy = min(max((stroke_count - 1) / 5, 0.3), 1)  # the fewer its strokes, the more each one counts
     return 1, redundancy, redundancy, 0.5 + redundancy / 2, 1, 1

@@ -58,9 +58,9 @@ def vary_components(trace: Trace, writer: Writer, freedom: Floats, rng: np.rando
     shift, stretch, turn = scatter(rng, 3 * len(strokes)).reshape(3, -1) * amount
     offset = trace.points - middle.repeat(lengths)
     # z·a + conj(z)·b is any linear map: a turns and scales, b changes the aspect.
-    similar = np.exp(0.08 * turn.real + 0.04j * turn.imag).repeat(lengths)
-    squash = (0.05 * stretch.real).repeat(lengths)
-    moved = middle + 0.018 * shift.real + 0.03j * shift.imag
+    similar = np.exp(0.11 * turn.real + 0.04j * turn.imag).repeat(lengths)
+    squash = (0.07 * stretch.real).repeat(lengths)
+    moved = middle + 0.022 * shift.real + 0.036j * shift.imag
     return trace.moved_to(moved.repeat(lengths) + offset * similar + offset.conj() * squash)
 
 
@@ -73,8 +73,8 @@ def warp_glyphs(trace: Trace, writer: Writer, freedom: Floats, rng: np.random.Ge
     phase = wave.real[glyph] * x + wave.imag[glyph] * y + (2 * np.pi * rng.random(count))[glyph]
     return trace.moved_to(
         trace.points
-        + (0.16 * proportion_x.real + 0.07j * proportion_x.imag)[glyph] * (0.2 - x * x)
-        + (0.07 * proportion_y.real + 0.16j * proportion_y.imag)[glyph] * (0.2 - y * y)
-        + (0.14 * taper)[glyph] * (x * y)
+        + (0.22 * proportion_x.real + 0.07j * proportion_x.imag)[glyph] * (0.2 - x * x)
+        + (0.07 * proportion_y.real + 0.22j * proportion_y.imag)[glyph] * (0.2 - y * y)
+        + (0.18 * taper)[glyph] * (x * y)
         + (0.014 * ripple)[glyph] * np.sin(phase, dtype=np.float32)
     )
