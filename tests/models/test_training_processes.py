@@ -58,7 +58,8 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, photos, caplog):
 
 def test_two_processes_learn_what_one_does(tmp_path, photos):
     recipe = {**RECIPE, "steps": 4}
-    alone = train(toy_settings(tmp_path, photos, out="alone", **recipe))
+    # A crop at a time, as each of the two has: Adam's first steps would magnify any difference in rounding.
+    alone = train(toy_settings(tmp_path, photos, out="alone", crops_at_once=1, **recipe))
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     torchrun = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}"]
@@ -78,7 +79,7 @@ def test_two_processes_learn_what_one_does(tmp_path, photos):
     for owner in ("network", "discriminator"):
         names = [name for name in one if name.startswith(f"adam/{owner}") and name.endswith("exp_avg")]
         ours, theirs = (torch.cat([state[name].flatten() for name in names]) for state in (one, two))
-        assert (ours - theirs).norm() < 0.01 * ours.norm()
+        assert (ours - theirs).norm() < 1e-5 * ours.norm()
 
 
 @pytest.mark.parametrize("command", ["train", "evaluate"])

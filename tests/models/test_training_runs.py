@@ -31,7 +31,7 @@ def photos(tmp_path_factory):
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory, photos):
     changes = {"steps": 80, "log_every": 20, "learning_rate": 0.01, "evaluation": {"measure": "psnr"}}
-    settings = toy_settings(tmp_path_factory.mktemp("finished"), photos, **changes)
+    settings = toy_settings(tmp_path_factory.mktemp("finished"), photos, validation={"every": 10}, **changes)
     train(settings)
     return settings
 
@@ -44,7 +44,8 @@ def test_a_run_learns_and_explains_itself(finished):
     folder = finished.run_folder
     rows = [json.loads(row) for row in (folder / "log.jsonl").read_text().splitlines()]
     losses = [row["content"] for row in rows if row["kind"] == "train"]
-    assert len(losses) == 4 and losses[-1] < 0.85 * losses[0]
+    held_out = [row["psnr"] for row in rows if row["kind"] == "validation"]
+    assert len(losses) == 4 and held_out[-1] > held_out[0] + 1
     events = EventAccumulator(str(folder / "tensorboard")).Reload()
     assert [event.value for event in events.Scalars("train/content")] == pytest.approx(losses)
     assert (folder / "samples/step-0000080.png").is_file()
