@@ -25,7 +25,9 @@ from synthgen.configs.sample import SampleSettings
 from synthgen.models.engines.open import open_engine
 from synthgen.pipeline.maker import SampleMaker
 from synthgen.pipeline.recipe import Recipe
+from synthgen.pipeline.runtime.stages import GROUP
 
+STAGES = ("skeleton", "style", "network", "finish")
 # The 3,755 common hanzi of GB2312.
 HANZI = [bytes([0xB0 + code // 94, 0xA1 + code % 94]).decode("gb2312") for code in range(3755)]
 
@@ -73,19 +75,17 @@ def bare_stages(texts: Path, first: int, last: int) -> Counter[str]:
     for style in range(len(maker.recipe.styles)):
         maker.recipe.styles.image(style)  # made on first use, which is start-up
     spent: Counter[str] = Counter()
-    for index in range(first, last):
+    for start in range(first, last, GROUP):
         times = [time.process_time()]
-        sketch = maker.sketch(index)
+        sketches = [maker.sketch(index) for index in range(start, min(start + GROUP, last))]
         times.append(time.process_time())
-        draft = maker.draft(sketch)
+        drafts = [maker.draft(sketch) for sketch in sketches]
         times.append(time.process_time())
-        rendered = engine.render([sketch.skeleton], [draft.style])[0]
+        rendered = engine.render([sketch.skeleton for sketch in sketches], [draft.style for draft in drafts])
         times.append(time.process_time())
-        maker.finish(draft, rendered)
+        list(map(maker.finish, drafts, rendered))
         times.append(time.process_time())
-        spent.update(
-            dict(zip(("skeleton", "style", "network", "finish"), np.diff(times) / (last - first), strict=True))
-        )
+        spent.update(dict(zip(STAGES, np.diff(times) / (last - first), strict=True)))
     return spent
 
 

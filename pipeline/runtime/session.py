@@ -97,14 +97,17 @@ def _start(scratch: Path, cpus: int, gpus: int) -> None:
     # Images pass through the object store only on their way to and from a GPU.
     store = min((1 + cpus) << 28, usable_memory() // 4) if gpus else 80 << 20
     with patch.dict(os.environ, HOME=str(scratch)), patch.multiple(Node, **skipped):
-        ray.init(
-            address="local",
-            num_cpus=cpus,
-            num_gpus=gpus,
-            object_store_memory=store,
-            include_dashboard=False,
-            _temp_dir=str(scratch),
-        )
+        try:
+            ray.init(
+                address="local",
+                num_cpus=cpus,
+                num_gpus=gpus,
+                object_store_memory=store,
+                include_dashboard=False,
+                _temp_dir=str(scratch),
+            )
+        except Exception as error:
+            raise JobError(f"Ray did not start: {' '.join(str(error).split())}") from None
 
 
 def _join(address: str) -> None:

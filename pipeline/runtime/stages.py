@@ -15,6 +15,8 @@ from synthgen.pipeline.storage.records import Tally
 from synthgen.pipeline.storage.shards import seal_shard
 from synthgen.renderers.arrays import Rgb
 
+GROUP = 16  # lines that take each step together, so that the step's code stays in the core's cache
+
 
 class Steps(Workshop):
     """What the stages do, whichever way they are spread over processes."""
@@ -51,16 +53,16 @@ def outcome(span: Span, tally: Tally) -> pa.Table:
 
 
 class MakeSamples(Steps):
-    """All stages fused, for the CPU: a line stays in one core's cache, and no image is copied between processes."""
+    """All stages fused, for the CPU, so that no image is copied between processes."""
 
     def __call__(self, row: pa.Table) -> pa.Table:
         span = span_of(row)
         if self.folder.is_sealed(self.job.plan.shard_of(span.start), self.fingerprint):  # by a run beside this one
             return outcome(span, Tally())
-        samples = []
-        for index in range(*span):
-            draft = self.draft(index)
-            samples.append(self.finish(draft, self.render([draft])[0] if self.recipe.model else None))
+        samples: list[Sample] = []
+        for start in range(span.start, span.stop, GROUP):
+            drafts = [self.draft(index) for index in range(start, min(start + GROUP, span.stop))]
+            samples += map(self.finish, drafts, self.render(drafts) if self.recipe.model else [None] * len(drafts))
         return self.store(span, samples)
 
 
