@@ -20,6 +20,7 @@ REAL_INK = 0.35  # a person's glyph is already cursive and irregular
 class Freedom:
     """Each array has a value per inked glyph, from 0 (keep it as given) to 1."""
 
+    is_template: Floats
     is_hanzi: Floats
     strokes: Floats  # to move strokes and components
     flow: Floats  # to join strokes and round corners
@@ -30,7 +31,7 @@ class Freedom:
     @classmethod
     def of(cls, text: GlyphText) -> Self:
         rows = [
-            _limits(character, len(glyph.lengths), is_template)
+            (is_template, *_limits(character, len(glyph.lengths), is_template))
             for character, glyph, is_template in zip(text.label, text.glyphs, text.templates, strict=True)
             if glyph is not None
         ]

@@ -31,7 +31,7 @@ def pose_glyphs(trace: Trace, writer: Writer, freedom: Freedom, rng: np.random.G
     ink = np.bincount(trace.glyphs, trace.lengths) * (count / len(glyph))  # points lie evenly along the strokes
     density = (1 - writer.evenness) * is_hanzi * 0.22 * np.clip(np.log(ink), -1, 0.4)
     fall, growth = sway(np.arange(count), writer, rng)
-    aspect = writer.aspect * np.exp(0.07 * size.imag)
+    aspect = writer.aspect * writer.narrowing**freedom.is_template * np.exp(0.07 * size.imag)
     # A glyph that may not be narrowed is written smaller instead.
     scale = np.exp(0.06 * size.real + density + growth) * aspect ** ((1 - freedom.aspect) / 2)
     width = scale * aspect**freedom.aspect

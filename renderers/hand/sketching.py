@@ -64,4 +64,5 @@ def write_line(
     raster.draw(skeleton, trace.points, trace.starts, trace.lengths)
     raster.add_tips(skeleton, trace, crop, scale, rng)
     boxes = character_boxes(script, trace, height) if isinstance(script, GlyphText) else None
-    return WrittenLine(skeleton, boxes, scale * writer.aspect**0.5, {"hand": vars(writer), "crop": vars(crop)})
+    hanzi_size = scale * (writer.aspect * writer.narrowing) ** 0.5
+    return WrittenLine(skeleton, boxes, hanzi_size, {"hand": vars(writer), "crop": vars(crop)})

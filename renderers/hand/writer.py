@@ -13,6 +13,7 @@ class Writer:
     slant: float  # uprights lean to the right
     rise: float  # horizontals climb to the right
     aspect: float  # width over that of the ink as given
+    narrowing: float  # of templates, which are squarer than handwriting
     gap: float  # between characters; below 0 they touch
     unrest: float  # how far strokes, components and characters stray
     cursive: float  # how readily the pen stays down between strokes
@@ -36,7 +37,8 @@ class Writer:
         return cls(
             slant=around(0.01, 0.23),
             rise=around(0.03, 0.16),
-            aspect=float(np.exp(around(-0.24, 0.33))),
+            aspect=float(np.exp(around(0.0, 0.33))),
+            narrowing=float(np.exp(-0.24 * amount)),
             gap=0.1 + (around(0.35, 0.3) if spaced_out else around(0.02, 0.17)),
             unrest=around(0.8, 0.4) + 0.2 * cursive,
             cursive=cursive,
