@@ -9,4 +9,4 @@ TRAINING_MODULES = ("torch", "safetensors", "timm", "torchmetrics", "tensorboard
 
 def require_training_extra(command: str) -> None:
     if missing := [module for module in TRAINING_MODULES if find_spec(module) is None]:
-        raise UserError(f"`synthgen {command}` needs {', '.join(missing)}. Run: pip install 'synthgen[train]'")
+        raise UserError(f"`synthgen {command}` needs {', '.join(missing)}. In the clone, run: pip install '.[train]'")

@@ -92,5 +92,5 @@ def test_the_command_says_what_to_give_or_install(tmp_path, cli, command):
     arguments = [sys.executable, "-c", without_torch, command, "--styles", "."]
     result = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
     assert (result.returncode, len(result.stderr.splitlines())) == (2, 1)
-    assert "synthgen[train]" in result.stderr
+    assert "'.[train]'" in result.stderr
     assert not list(tmp_path.iterdir())
