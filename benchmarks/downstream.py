@@ -1,26 +1,27 @@
 """Which generator teaches a recogniser to read your lines? Compares synthgen, its no-network compositor and trdg.
 
 LINES is a folder of line images with a labels.txt of `name<TAB>text`. Each generator writes the same random strings of
-those labels' letters; a small CTC recogniser is trained on each set alone and then reads LINES. The labels give the
-alphabet and nothing else. Needs the `train` extra.
+the labels' commonest letters; a small CTC recogniser is trained on each set alone and then reads LINES. The labels
+give the alphabet and nothing else. Needs the `train` extra.
 """
 
 import argparse
 import subprocess
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import yaml
 from peers import add_trdg_options, synthgen_command, trdg_command
 from PIL import Image
-from recogniser import Line, as_line, character_accuracy, train_recogniser
+from recogniser import Line, as_line, share_read, train_recogniser
 
 from synthgen import LineDataset
 from synthgen.configs.base import read_text, read_yaml
 from synthgen.renderers.ink.builtin import builtin_characters
 
-TEXT_LENGTH = 6
+TEXT_LENGTH = 4  # CTC finds its alignment soonest on short lines
 
 
 def read_lines(folder: Path) -> list[Line]:
@@ -40,13 +41,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lines", type=Path, metavar="LINES")
     parser.add_argument("--config", type=Path, help="settings for synthgen, such as your own styles or model")
-    parser.add_argument("--n", type=int, default=5000, help="lines from each generator")
-    parser.add_argument("--steps", type=int, default=1500)
+    parser.add_argument("--n", type=int, default=3000, help="lines from each generator")
+    parser.add_argument("--steps", type=int, default=1300)
+    parser.add_argument("--classes", type=int, default=300, help="how many of the commonest letters to learn")
     add_trdg_options(parser)
     options = parser.parse_args()
 
     real = read_lines(options.lines)
-    alphabet = sorted({letter for line in real for letter in line.label if letter.isalpha()} & builtin_characters())
+    letters = Counter(c for line in real for c in line.label if c.isalpha() and c in builtin_characters())
+    alphabet = sorted(letter for letter, _ in letters.most_common(options.classes))
     settings = read_yaml(options.config) if options.config else {}
     with tempfile.TemporaryDirectory() as name:
         scratch, count = Path(name), options.n
@@ -61,10 +64,10 @@ def main() -> None:
         if options.trdg:
             subprocess.run(trdg_command(options, texts, count, scratch / "trdg"), check=True)
             sets["trdg"] = read_lines(scratch / "trdg")
-    print(f"{len(real)} real lines, {len(alphabet)} classes. Character accuracy (1 - edit distance / length):")
+    print(f"{len(real)} real lines, {len(alphabet)} classes. Share of those letters read in order:")
     for generator, lines in sets.items():
-        accuracy = character_accuracy(train_recogniser(lines, alphabet, options.steps), real, alphabet)
-        print(f"{generator:22}{accuracy:.1%}", flush=True)
+        share = share_read(train_recogniser(lines, alphabet, options.steps), real, alphabet)
+        print(f"{generator:22}{share:.1%}", flush=True)
 
 
 if __name__ == "__main__":

@@ -57,9 +57,9 @@ def measure(command: Sequence[str], lines: int, cores: int) -> Usage:
             for process in (root, *root.children(recursive=True)):
                 with contextlib.suppress(psutil.Error):
                     cpu[process.pid] = sum(process.cpu_times()[:2])
-                    memory += process.memory_full_info().pss if polls % 20 == 0 else 0  # dear, so less often
+                    memory += process.memory_full_info().pss if polls % 10 == 0 else 0  # dear, so less often
             peak, polls = max(peak, memory), polls + 1
-            time.sleep(0.25)
+            time.sleep(0.5)
         if root.returncode:
             log.seek(0)
             sys.exit(f"{' '.join(command)} failed:\n{log.read().decode()}")
@@ -103,7 +103,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--small", type=int, default=5_000)
     parser.add_argument("--large", type=int, default=50_000)
-    parser.add_argument("--one-core", type=int, default=10_000, help="the larger size of the one-core runs")
+    parser.add_argument("--one-core", type=int, default=9_000, help="the larger size of the one-core runs")
     add_trdg_options(parser)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
