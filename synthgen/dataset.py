@@ -22,10 +22,14 @@ _open_shards: dict[tuple[int, int], lmdb.Environment] = {}
 _lock = threading.Lock()
 
 
-def _close_before_fork() -> None:
-    _lock.acquire()
+def _close_shards() -> None:
     while _open_shards:
         _open_shards.popitem()[1].close()
+
+
+def _close_before_fork() -> None:
+    _lock.acquire()
+    _close_shards()
 
 
 os.register_at_fork(before=_close_before_fork, after_in_parent=_lock.release, after_in_child=_lock.release)
@@ -65,3 +69,8 @@ class LineDataset:
         jpeg, label = _read(self.path / lmdb_path(shard), offset + 1)
         image = Image.open(BytesIO(jpeg)).convert("RGB")
         return self.transform(image) if self.transform else image, label.decode()
+
+    def close(self) -> None:
+        """Lets other code in this process open the shards. Reading opens them again."""
+        with _lock:
+            _close_shards()

@@ -45,7 +45,7 @@ def _limits(character: str, stroke_count: int, is_template: bool) -> tuple[float
     if character in NEAR_TWINS:
         return 1, 0.02, 0.02, 0.03, 0.06, 0.05
     if character in LOOKALIKES:
-        return 1, 0.12, 0.25 * is_template, 0.18, 0.45, 0.2
+        return 1, 0.1, 0.2 * is_template, 0.15, 0.3, 0.15
     if not is_template:
         return 1, REAL_INK, 0, 0.5, 1, 1
     redundancy = min(max((stroke_count - 1) / 5, 0.3), 1)  # the fewer its strokes, the more each one counts

@@ -54,3 +54,5 @@ def test_the_dataset_class_serves_forked_workers_after_the_parent_has_read(refer
     assert list(map(list, dataset)) == expected
     assert list(DataLoader(dataset, batch_size=None, num_workers=2, multiprocessing_context="fork")) == expected
     assert twin[0][1] == samples[0][1]
+    twin.close()
+    assert next(read_samples(reference.out / "lmdb/shard-00000/data.mdb")) == samples[0]
