@@ -129,16 +129,17 @@ def main() -> None:
         print("bare stages, ms a line:", ", ".join(f"{name} {1000 * time:.2f}" for name, time in stages.items()))
         print(f"everything but the network: {1000 * (stages.total() - stages['network']):.2f} ms")
         small, large = generate(options.small, 2), generate(options.large, 2)
-        wall, cpu = large.per_line(small)
-        print(f"synthgen: {1 / cpu:.1f} lines per CPU-second, {1 / wall:.1f} a second on two cores")
-        if options.trdg:
-            _, peer_cpu = trdg(1100).per_line(trdg(100))
-            print(f"trdg: {1 / peer_cpu:.1f} lines per CPU-second; synthgen makes {peer_cpu / cpu:.2f} times as many")
-        print(f"pipeline over bare stages: {100 * (cpu / stages.total() - 1):+.1f}% CPU")
         print(f"{large.lines} lines over {small.lines}: {large.wall / small.wall:.1f} times the time, ", end="")
         print(f"{large.peak_bytes / small.peak_bytes:.2f} times the memory ({large.peak_bytes / 1e9:.2f} GB)")
-        one_core, _ = generate(options.one_core, 1).per_line(generate(options.one_core // 3, 1))
-        print(f"two cores over one: {one_core / wall:.2f} times")
+        peer_cpu = trdg(1100).per_line(trdg(100))[1] if options.trdg else None
+        one = generate(options.one_core, 1).per_line(generate(options.one_core // 3, 1))
+        two = large.per_line(small)
+        print(f"two cores over one: {one[0] / two[0]:.2f} times")
+        for cores, (wall, cpu) in (("one core", one), ("two cores", two)):
+            print(f"{cores}: {1 / wall:.1f} lines a second, {1 / cpu:.1f} per CPU-second, ", end="")
+            print(f"{cpu / stages.total() - 1:+.0%} CPU over the bare stages")
+            if peer_cpu:
+                print(f"  {peer_cpu / cpu:.2f} times trdg's {1 / peer_cpu:.1f} lines per CPU-second")
 
 
 if __name__ == "__main__":
