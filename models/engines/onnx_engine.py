@@ -5,6 +5,8 @@ import re
 import sys
 from typing import Any
 
+import numpy as np
+
 from synthgen.configs.errors import UserError
 from synthgen.models.engines.base import Engine
 from synthgen.models.engines.runtime import onnxruntime
@@ -16,6 +18,7 @@ CUDA_OPTIONS = {
     "cudnn_conv_algo_search": "HEURISTIC",  # an exhaustive search would repeat for every new batch shape
     "arena_extend_strategy": "kSameAsRequested",  # several actors share the GPU's memory
 }
+ADVICE = "Install its libraries with `pip install '.[cuda]'` in the clone, or use --device cpu."
 # ONNX Runtime has no exception type for this.
 OUT_OF_MEMORY = re.compile(r"failed to allocate|out of memory|alloc_failed|bad_alloc|available memory of", re.I)
 
@@ -27,7 +30,7 @@ class OnnxEngine(Engine):
         super().__init__(model.height, batch_size)
         graph, options = model.read(HALF_GRAPH if half else GRAPH), session_options(threads)
         if device == "cuda":
-            self.session = cuda_session(graph, options, half)
+            self.session = cuda_session(graph, options, half, model.height)
         else:
             self.session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
@@ -50,18 +53,20 @@ def session_options(threads: int) -> Any:
     return options
 
 
-def cuda_session(graph: bytes, options: Any, half: bool) -> Any:
+def cuda_session(graph: bytes, options: Any, half: bool, height: int) -> Any:
     """ONNX Runtime falls back to the CPU with a mere warning; this does not."""
-    advice = "Install its libraries with `pip install '.[cuda]'` in the clone, or use --device cpu."
     if CUDA not in onnxruntime.get_available_providers():
-        raise UserError(f"This build of ONNX Runtime has no CUDA. {advice}")
+        raise UserError(f"This build of ONNX Runtime has no CUDA. {ADVICE}")
     providers = [(CUDA, {**CUDA_OPTIONS, "use_tf32": int(half)})]  # without `half`, float32 means float32
     try:
         with contextlib.redirect_stdout(sys.stderr):
             onnxruntime.preload_dlls()
             session = onnxruntime.InferenceSession(graph, options, providers, enable_fallback=False)
+        # A missing cuDNN, or a card too old for this build's kernels, shows only when something runs.
+        blank = np.zeros((1, height, height, 3), np.uint8)
+        session.run(None, {"skeleton": blank[..., :1].copy(), "style": blank})
     except Exception as error:
-        raise UserError(f"ONNX Runtime cannot use the GPU: {' '.join(str(error).split())[-300:]}\n{advice}") from None
+        raise UserError(f"ONNX Runtime cannot use the GPU: {' '.join(str(error).split())[-300:]}\n{ADVICE}") from None
     if session.get_providers()[0] != CUDA:
-        raise UserError(f"ONNX Runtime cannot use the GPU. {advice}")
+        raise UserError(f"ONNX Runtime cannot use the GPU. {ADVICE}")
     return session

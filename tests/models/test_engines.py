@@ -12,7 +12,7 @@ from synthgen.configs.errors import UserError
 from synthgen.models.engines.agreement import difference, random_lines, tolerance
 from synthgen.models.engines.base import Engine, pad_batch
 from synthgen.models.engines.cuda import count_gpus
-from synthgen.models.engines.onnx_engine import OnnxEngine, session_options
+from synthgen.models.engines.onnx_engine import CUDA, OnnxEngine, session_options
 from synthgen.models.engines.open import open_engine
 from synthgen.models.engines.runtime import onnxruntime
 from synthgen.models.engines.torch_engine import TorchEngine
@@ -85,6 +85,25 @@ def test_a_gpu_that_was_asked_for_is_never_replaced_by_the_cpu(model):
         OnnxEngine(model, "cuda")
     with pytest.raises(UserError, match="--device cpu"):
         TorchEngine(load_network(model), 64, "cuda")
+
+
+def test_a_gpu_session_that_opens_but_cannot_run_is_refused_at_the_start(model, monkeypatch):
+    class WithoutCudnn(onnxruntime.InferenceSession):
+        def __init__(self, graph, options, providers, **flags):
+            super().__init__(graph, options, ["CPUExecutionProvider"])
+
+        def get_providers(self):
+            return [CUDA]
+
+    def fail(*arguments):
+        raise RuntimeError("libcudnn.so.9: cannot open shared object file")
+
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [CUDA, "CPUExecutionProvider"])
+    monkeypatch.setattr(onnxruntime, "InferenceSession", WithoutCudnn)
+    OnnxEngine(model, "cuda", half=True)
+    monkeypatch.setattr(WithoutCudnn, "run", fail)
+    with pytest.raises(UserError, match=r"cannot use the GPU: libcudnn.*\n.*--device cpu"):
+        OnnxEngine(model, "cuda", half=True)
 
 
 def test_a_lines_pixels_depend_on_neither_its_batch_nor_the_threads(model, lines):
