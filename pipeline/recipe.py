@@ -12,7 +12,7 @@ from synthgen.renderers.styles.bank import StyleBank, open_styles
 from synthgen.renderers.styles.synthetic import SyntheticStyles
 
 # Raise this with any change that alters samples, so that no dataset is finished by a different generator.
-GENERATOR_VERSION = 1
+GENERATOR_VERSION = 2
 PAINT_HEIGHT = 64
 PATH_SETTINGS = {"ink", "text", "dictionary", "styles", "model"}  # these count by content, wherever they lie
 
