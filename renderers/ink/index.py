@@ -19,7 +19,7 @@ from synthgen.renderers.ink.formats.pot import read_pot
 from synthgen.renderers.ink.formats.wptt import read_wptt
 from synthgen.renderers.ink.glyph_bank import GlyphBank, GlyphBankWriter
 from synthgen.renderers.ink.line_bank import LineBank, LineBankWriter
-from synthgen.renderers.ink.splits import without_test_splits
+from synthgen.renderers.splits import without_test_splits
 
 FORMAT = 2  # Raise it when any reader, or what is done to its ink, changes.
 MAX_FILE_BYTES = 256 << 20
