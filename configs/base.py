@@ -1,6 +1,8 @@
 """What all settings share, and how defaults, YAML files and flags are layered."""
 
+import codecs
 import difflib
+import io
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,6 +13,14 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from synthgen.configs.errors import UserError
 from synthgen.configs.yaml_loader import SettingsLoader
+
+BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8-sig",
+    codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16's, with which it begins
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
 
 
 def as_list(value: Any) -> Any:
@@ -28,6 +38,14 @@ def as_path(value: Any) -> Any:
 def absolute(path: Path) -> Path:
     """Workers have another working folder and another HOME."""
     return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (pathlib's raises on a name like `~old`)
+
+
+def known_encoding(name: str) -> str:
+    try:
+        "a".encode(name)  # This also refuses codecs that are not for text, such as base64.
+    except (LookupError, ValueError):
+        raise ValueError(f"unknown encoding '{name}'; try gbk, big5, shift_jis, euc-kr, cp1251 or cp1252") from None
+    return codecs.lookup(name).name
 
 
 UserPath = Annotated[Path, BeforeValidator(as_path), AfterValidator(absolute)]
@@ -50,15 +68,36 @@ class Settings(BaseModel):
         return values
 
 
+class EncodingSettings(Settings):
+    # Of text, dictionaries and label lists. A file's own byte-order mark comes first.
+    encoding: Annotated[str, AfterValidator(known_encoding)] = "utf-8"
+
+
 SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
-def read_text(path: Path) -> str:
-    """A user's UTF-8 file, without its BOM and with plain newlines."""
+def decode_text(data: bytes, name: object, encoding: str | None = None) -> str:
+    """A user's file, without its byte-order mark and with plain newlines.
+
+    `encoding` is the user's setting. Leave it out for a file that the setting does not govern, such as a config.
+    """
+    marked = next((codec for mark, codec in BYTE_ORDER_MARKS.items() if data.startswith(mark)), None)
+    codec = marked or encoding or "utf-8"
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UserError(f"{path} is not UTF-8 (byte {error.start}). Save it as UTF-8.") from None
+        return io.TextIOWrapper(io.BytesIO(data), codec).read()
+    except UnicodeError as error:
+        place = f" (byte {error.start})" if isinstance(error, UnicodeDecodeError) else ""
+        other = ", or name its encoding, such as --encoding gbk, big5 or cp1252" if encoding and not marked else ""
+        if encoding not in (None, "utf-8") and not marked:
+            other = " like every other input and drop --encoding, or give the --encoding that they share"
+        raise UserError(
+            f"{name} is not {codec.removesuffix('-sig').upper()}{place}. Save it as UTF-8{other}."
+        ) from None
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    try:
+        return decode_text(path.read_bytes(), path, encoding)
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from synthgen.configs.base import Settings, UserPath, UserPaths, as_list
+from synthgen.configs.base import EncodingSettings, Settings, UserPath, UserPaths, as_list
 
 BUILTIN: Final = "builtin"
 DEFAULT_MIN_COUNT = 10
@@ -27,9 +27,10 @@ def as_ink_settings(value: Any) -> Any:
     return [item if isinstance(item, Mapping | InkSetting) else {"path": item} for item in as_list(value)]
 
 
-class ContentSettings(Settings):
+class ContentSettings(EncodingSettings):
     ink: Annotated[tuple[InkSetting, ...], BeforeValidator(as_ink_settings)] = ()  # none: the built-in strokes
     text: UserPaths = ()  # none: lines made up from word frequencies
+    text_column: str | None = None  # of a table: its name, or its number from 1
     max_length: int = Field(24, ge=1, le=200)  # of a label taken from text; line ink is never cut
     dictionary: UserPath | None = None  # one character a line
     min_count: int = Field(DEFAULT_MIN_COUNT, ge=1, le=100_000)  # of each character of `dictionary` in the labels

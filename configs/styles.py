@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from synthgen.configs.base import Settings, UserPaths
+from synthgen.configs.base import EncodingSettings, UserPaths
 
 
-class StyleSettings(Settings):
+class StyleSettings(EncodingSettings):
     styles: UserPaths = ()
     # Whether a plain image is one line or a whole page. `auto` decides for each image.
     style_images: Literal["auto", "lines", "pages"] = "auto"

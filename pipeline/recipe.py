@@ -14,7 +14,8 @@ from synthgen.renderers.styles.synthetic import SyntheticStyles
 # Raise this with any change that alters samples, so that no dataset is finished by a different generator.
 GENERATOR_VERSION = 2
 PAINT_HEIGHT = 64
-PATH_SETTINGS = {"ink", "text", "dictionary", "styles", "model"}  # these count by content, wherever they lie
+# These count by the content that they give, wherever it lies and however it is stored.
+PATH_SETTINGS = {"ink", "text", "dictionary", "styles", "model", "encoding", "text_column"}
 
 
 @dataclass(frozen=True)

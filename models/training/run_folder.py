@@ -27,6 +27,7 @@ LITTER = {LOCK, f".{RECORD}.partial", ".DS_Store", "Thumbs.db"}
 FREE_SETTINGS: dict[str, Any] = {
     **dict.fromkeys(("styles", "init", "out", "device", "workers", "log_every", "checkpoint_seconds"), True),
     "crops_at_once": True,
+    "encoding": True,
     "evaluation": True,
     "validation": {"every"},
     "loss": {"perceptual": {"weights"}},

@@ -105,7 +105,7 @@ def open_source(path: Path, settings: StyleSettings, height: int, skips: Skips) 
     recipe = (
         FORMAT,
         height,
-        [getattr(settings, key) for key in StyleSettings.model_fields if key != "styles"],
+        [getattr(settings, key) for key in StyleSettings.model_fields if key not in ("styles", "encoding")],
         content_digest(list(dict.fromkeys(picture.member for picture in pictures))),
         digest_of([(picture.quads, picture.annotated_height) for picture in pictures]),
     )

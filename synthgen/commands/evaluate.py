@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from synthgen.commands.options import Encoding
+
 
 def evaluate(
     styles: Annotated[list[Path] | None, typer.Option(help="Real handwriting to compare with. Repeatable.")] = None,
@@ -12,6 +14,7 @@ def evaluate(
     measure: Annotated[
         list[str] | None, typer.Option(metavar="psnr|lpips|fid|fidelity|reading", help="Repeatable. [default: all]")
     ] = None,
+    encoding: Encoding = None,
     device: Annotated[str | None, typer.Option(metavar="auto|cpu|cuda", help="[default: auto]")] = None,
     config: Annotated[Path | None, typer.Option(help="YAML settings, which the flags override.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
@@ -23,7 +26,7 @@ def evaluate(
     from synthgen.models.extras import require_training_extra
 
     flags = {"styles": styles, "model": model, "ink": ink, "n": n, "measure": measure, "device": device}
-    settings = load_settings(EvaluateSettings, [config], **flags)
+    settings = load_settings(EvaluateSettings, [config], encoding=encoding, **flags)
     if not settings.styles:
         raise UserError("Give --styles: real photos of handwriting that the model was not trained on.")
     require_training_extra("evaluate")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from synthgen.commands.options import Config, Ink, Model, Seed, Styles, Text
+from synthgen.commands.options import Config, Encoding, Ink, Model, Seed, Styles, Text, TextColumn
 
 
 def generate(
@@ -13,6 +13,8 @@ def generate(
     out: Annotated[str | None, Option(metavar="DIR", help="A folder or s3://BUCKET/PREFIX. [default: dataset]")] = None,
     ink: Ink = None,
     text: Text = None,
+    text_column: TextColumn = None,
+    encoding: Encoding = None,
     styles: Styles = None,
     model: Model = None,
     seed: Seed = None,
@@ -40,6 +42,8 @@ def generate(
         out=out,
         ink=ink,
         text=text,
+        text_column=text_column,
+        encoding=encoding,
         styles=styles,
         model=model,
         seed=seed,

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from synthgen.commands.options import Encoding
+
 if TYPE_CHECKING:
     from synthgen.configs.styles import StyleSettings
 
@@ -23,6 +25,7 @@ class Kind(StrEnum):
 
 def inspect(
     path: Annotated[Path, typer.Argument(help="Ink or styles: a file, folder or zip.")],
+    encoding: Encoding = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
     sheet: Annotated[Path | None, typer.Option(help="Also write a contact sheet (.png or .jpg).")] = None,
     kind: Annotated[Kind | None, typer.Option(help="What to read where PATH holds both. Default: ink.")] = None,
@@ -43,7 +46,7 @@ def inspect(
     if sheet and sheet.resolve().is_relative_to(path.resolve()):
         raise UserError(f"--sheet {sheet} lies in the source, and would become part of it. Write it elsewhere.")
     flags = {"style_images": style_images, "swap_red_blue": swap_red_blue, "min_contrast": min_contrast}
-    settings = load_settings(StyleSettings, (), **flags)
+    settings = load_settings(StyleSettings, (), encoding=encoding, **flags)
     height = ModelFolder.open(None).height  # `generate` then finds the source already cached.
     is_ink = kind == Kind.ink if kind else holds_ink(path)
     description = inspect_ink(path, height, sheet) if is_ink else inspect_styles(path, settings, height, sheet)

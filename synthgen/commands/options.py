@@ -7,6 +7,13 @@ from typer import Option
 
 Ink = Annotated[list[Path] | None, Option(help="Pen ink: POT, WPTT, DGRL or InkML. Repeatable.")]
 Text = Annotated[list[Path] | None, Option(help="UTF-8 text, a sample a line. Repeatable.")]
+TextColumn = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The column of a table that holds the text: its name, or its number from 1."),
+]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="Of text, dictionaries and label lists, such as gbk. [default: utf-8]")
+]
 Styles = Annotated[list[Path] | None, Option(help="Photos of handwriting to imitate. Repeatable.")]
 Model = Annotated[Path | None, Option(help="A folder made by `synthgen train`.")]
 Seed = Annotated[int | None, Option(help="Another seed gives other samples. [default: 0]")]

@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from synthgen.commands.options import Encoding
+
 
 def train(
     styles: Annotated[list[Path] | None, typer.Option(help="Photos of handwriting to learn from. Repeatable.")] = None,
@@ -11,6 +13,7 @@ def train(
     steps: Annotated[int | None, typer.Option(help="[default: the preset's]")] = None,
     init: Annotated[str | None, typer.Option(metavar="MODEL", help="A model to fine-tune, or `shipped`.")] = None,
     ink: Annotated[list[Path] | None, typer.Option(help="Evaluate at the end, with this ink. Repeatable.")] = None,
+    encoding: Encoding = None,
     device: Annotated[str | None, typer.Option(metavar="auto|cpu|cuda", help="[default: auto]")] = None,
     config: Annotated[Path | None, typer.Option(help="YAML settings, which the flags override.")] = None,
 ) -> None:
@@ -19,7 +22,7 @@ def train(
     from synthgen.models.extras import require_training_extra
 
     flags = {"styles": styles, "out": out, "preset": preset, "steps": steps, "init": init, "device": device}
-    settings = load_train_settings(config, evaluation={"ink": ink} if ink else None, **flags)
+    settings = load_train_settings(config, evaluation={"ink": ink} if ink else None, encoding=encoding, **flags)
     require_training_extra("train")
     from synthgen.models.training import trainer
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from synthgen.configs.base import load_settings
+from synthgen.configs.base import load_settings, read_text
 from synthgen.configs.errors import UserError
 from synthgen.configs.generate import GenerateSettings
 
@@ -47,6 +47,8 @@ def test_folder_names_stay_as_written(load, name):
         ("n: true", "n: .*integer"),
         ("n: 1\nengine:\n\tbatch_size: 2", "line 3: not valid YAML"),
         ("n: !!python/object/apply:os.getpid []", "line 1: not valid YAML"),
+        ("n: 1\nencoding: ansi", "encoding: unknown encoding 'ansi'; try gbk"),
+        ("n: 1\nencoding: base64", "encoding: unknown encoding"),
         ("- n", "key: value"),
         ("styles: 照片".encode("gbk"), "not UTF-8"),
     ],
@@ -67,3 +69,18 @@ def test_flags_override_the_file_and_are_named_in_errors(load):
 
 def test_a_tilde_means_home_only_where_it_can(load):
     assert load("n: 1\nstyles: [~/photos, ~old]").styles == (Path.home() / "photos", Path.cwd() / "~old")
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("setting", [None, "utf-8", "gbk"])
+def test_a_byte_order_mark_names_the_encoding(tmp_path, codec, setting):
+    (tmp_path / "a.txt").write_bytes("\ufeff今天\r\n好\r".encode(codec))
+    assert read_text(tmp_path / "a.txt", setting) == "今天\n好\n"
+
+
+@pytest.mark.parametrize("codec", ["gbk", "big5"])
+def test_another_encoding_is_read_only_when_named(tmp_path, codec):
+    (tmp_path / "a.txt").write_bytes("今天\r\n".encode(codec))
+    assert read_text(tmp_path / "a.txt", encoding=codec) == "今天\n"
+    with pytest.raises(UserError, match=r"a\.txt is not UTF-8 \(byte 0\).*--encoding gbk"):
+        read_text(tmp_path / "a.txt", encoding="utf-8")
