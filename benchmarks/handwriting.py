@@ -12,7 +12,7 @@ from synthgen.renderers.hand.sketching import write_glyphs
 from synthgen.renderers.hand.trace import Trace
 from synthgen.renderers.hand.writer import Writer
 from synthgen.renderers.ink.builtin import pick_hand
-from synthgen.renderers.ink.content import open_content
+from synthgen.renderers.ink.sampler import open_sampler
 from synthgen.renderers.ink.strokes import GlyphText
 
 LINES = 300
@@ -37,11 +37,11 @@ def statistics(trace: Trace) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pot", type=Path)
-    content = open_content(ContentSettings.model_validate({"ink": parser.parse_args().pot}), 0)
+    content = open_sampler(ContentSettings.model_validate({"ink": parser.parse_args().pot}), 0)
     rng = np.random.default_rng(0)
     columns: dict[str, list[dict[str, float]]] = {"real": [], "templates": [], "model": [], "model, cursive": []}
     for index in range(LINES):
-        line, hand = content.draw(index), pick_hand(Random(index))
+        line, hand = content.sample(index), pick_hand(Random(index))
         assert isinstance(line, GlyphText)
         real = [
             (character, glyph)

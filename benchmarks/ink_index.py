@@ -1,6 +1,6 @@
 """Start-up time and a worker's memory on a stand-in as large as all of CASIA OLHWDB.
 
-    python benchmarks/ink_index.py [--scale 1.0] [--draws 100000]
+    python benchmarks/ink_index.py [--scale 1.0] [--samples 100000]
 
 Writes about 4 GB to the temporary folder, and deletes it. Exits with 1 if a target is missed.
 """
@@ -23,8 +23,8 @@ import numpy as np
 from synthgen.configs.content import ContentSettings
 from synthgen.renderers.arrays import Ints
 from synthgen.renderers.ink.builtin import BuiltinHand
-from synthgen.renderers.ink.content import Content, open_content
 from synthgen.renderers.ink.describe import describe_ink
+from synthgen.renderers.ink.sampler import InkSampler, open_sampler
 
 WRITERS, GLYPHS_PER_WRITER, PAGES, CHARACTERS_PER_LINE = 1020, 3824, 5092, 26
 SECOND_START_SECONDS, WORKER_MB = 20, 1000
@@ -92,13 +92,13 @@ def write_stand_in(folder: Path, scale: float) -> None:
         (folder / f"{page // 5:04}-P{page % 5}.wptt").write_bytes(pages[page % len(pages)].jittered(rng))
 
 
-def start(folder: Path) -> Content:
-    return open_content(ContentSettings.model_validate({"ink": folder}), seed=0)
+def start(folder: Path) -> InkSampler:
+    return open_sampler(ContentSettings.model_validate({"ink": folder}), seed=0)
 
 
-def work(content: Content, draws: int) -> None:
-    for index in range(draws):
-        content.draw(index)
+def work(content: InkSampler, samples: int) -> None:
+    for index in range(samples):
+        content.sample(index)
 
 
 def with_usage(task: Callable[..., Any], *arguments: Any) -> tuple[Any, float, float]:
@@ -123,7 +123,7 @@ def gigabytes(folder: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1.0, help="share of OLHWDB's size")
-    parser.add_argument("--draws", type=int, default=100_000)
+    parser.add_argument("--samples", type=int, default=100_000)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         ink, cache = Path(scratch, "ink"), Path(scratch, "cache")
@@ -131,7 +131,7 @@ def main() -> None:
         measure("writing the stand-in", write_stand_in, ink, options.scale)
         measure("first start", start, ink)
         content, second_start, _ = measure("second start", start, ink)
-        _, _, worker = measure(f"worker, {options.draws:,} draws", work, content, options.draws)
+        _, _, worker = measure(f"worker, {options.samples:,} samples", work, content, options.samples)
         print(f"{describe_ink(ink)}\n{gigabytes(ink):.2f} GB of ink, {gigabytes(cache):.2f} GB of cache")
     sys.exit(second_start >= SECOND_START_SECONDS or worker >= WORKER_MB)
 

@@ -29,7 +29,7 @@ from synthgen.models.training.trainer import Trainer, train
 from synthgen.models.training.world import World
 from synthgen.renderers.arrays import Rgb
 from synthgen.renderers.hand.sketching import write_line
-from synthgen.renderers.ink.content import open_content
+from synthgen.renderers.ink.sampler import open_sampler
 from synthgen.renderers.look.fit import fit_style
 from synthgen.renderers.sheet import contact_sheet, save_picture
 from synthgen.renderers.styles.synthetic import SyntheticStyles
@@ -70,8 +70,8 @@ def caption(text: str) -> Rgb:
 
 
 def picture(runs: Path) -> Rgb:
-    content, styles = open_content(ContentSettings(), 0), SyntheticStyles(64)
-    lines = [write_line(content.draw(index), 64, np.random.default_rng(index)).skeleton for index in PICTURED_STYLES]
+    content, styles = open_sampler(ContentSettings(), 0), SyntheticStyles(64)
+    lines = [write_line(content.sample(index), 64, np.random.default_rng(index)).skeleton for index in PICTURED_STYLES]
     skeletons = [np.ascontiguousarray(line[:, :256]) for line in lines]
     looks = [fit_style(styles.image(i), *line.shape) for i, line in zip(PICTURED_STYLES, skeletons, strict=True)]
     rows = {"style": looks, "skeleton": skeletons}

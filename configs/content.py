@@ -9,6 +9,7 @@ from synthgen.configs.base import EncodingSettings, Settings, UserPath, UserPath
 
 BUILTIN: Final = "builtin"
 DEFAULT_MIN_COUNT = 10
+MAX_LABEL_LENGTH = 200
 
 
 class InkSetting(Settings):
@@ -31,7 +32,7 @@ class ContentSettings(EncodingSettings):
     ink: Annotated[tuple[InkSetting, ...], BeforeValidator(as_ink_settings)] = ()  # none: the built-in strokes
     text: UserPaths = ()  # none: lines made up from word frequencies
     text_column: str | None = None  # of a table: its name, or its number from 1
-    max_length: int = Field(24, ge=1, le=200)  # of a label taken from text; line ink is never cut
+    max_length: int = Field(24, ge=1, le=MAX_LABEL_LENGTH)  # of a label taken from text; line ink is never cut
     dictionary: UserPath | None = None  # one character a line
     min_count: int = Field(DEFAULT_MIN_COUNT, ge=1, le=100_000)  # of each character of `dictionary` in the labels
 

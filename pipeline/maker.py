@@ -34,7 +34,7 @@ class SampleMaker:
         self.settings = recipe.settings
 
     def sketch(self, index: int) -> Sketch:
-        script = self.recipe.content.draw(index)
+        script = self.recipe.content.sample(index)
         line = write_line(script, self.recipe.height, self._rng(Stream.HAND, index), self.settings.hand)
         return Sketch(
             index, script.label, script.writer, script.source, line.skeleton, line.boxes, line.hanzi_size, line.draws

@@ -7,7 +7,7 @@ from typing import Any, Self
 from synthgen.configs.errors import UserError
 from synthgen.configs.sample import SampleSettings
 from synthgen.models.folder import ModelFolder
-from synthgen.renderers.ink.content import Content, open_content
+from synthgen.renderers.ink.sampler import InkSampler, open_sampler
 from synthgen.renderers.styles.bank import StyleBank, open_styles
 from synthgen.renderers.styles.synthetic import SyntheticStyles
 
@@ -21,7 +21,7 @@ PATH_SETTINGS = {"ink", "text", "dictionary", "styles", "model", "encoding", "te
 @dataclass(frozen=True)
 class Recipe:
     settings: SampleSettings
-    content: Content
+    content: InkSampler
     styles: StyleBank | SyntheticStyles
     model: ModelFolder | None
     height: int
@@ -32,7 +32,7 @@ class Recipe:
         height = model.height if model else settings.height or PAINT_HEIGHT
         if settings.height not in (None, height):
             raise UserError(f"height: the model renders lines {height} high. Drop the setting, or train another model.")
-        content = open_content(settings, settings.seed)
+        content = open_sampler(settings, settings.seed)
         styles = open_styles(settings, height) if settings.styles else SyntheticStyles(height)
         return cls(settings, content, styles, model, height)
 

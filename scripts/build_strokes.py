@@ -18,8 +18,8 @@ from defusedxml import ElementTree
 from synthgen.configs.base import read_yaml
 from synthgen.renderers.arrays import Floats
 from synthgen.renderers.ink.builtin import FOLDER, UNITS
-from synthgen.renderers.ink.packed import Packed
-from synthgen.renderers.ink.placing import BASELINE, CAPITAL_HEIGHT
+from synthgen.renderers.ink.packed import PackedStrokes
+from synthgen.renderers.ink.placement import BASELINE, CAPITAL_HEIGHT
 from synthgen.renderers.ink.strokes import Strokes
 
 Glyphs = dict[str, Strokes]
@@ -63,7 +63,7 @@ def on_the_line(glyphs: Glyphs, top: float, foot: float, flip: bool = False) -> 
 
 
 def hanzi_on_the_line(glyphs: Glyphs) -> Glyphs:
-    low, high = Packed.of(list(glyphs.values())).bounds()
+    low, high = PackedStrokes.of(list(glyphs.values())).bounds()
     return on_the_line(glyphs, float(np.median(low[:, 1])), float(np.median(high[:, 1])))
 
 
@@ -105,7 +105,7 @@ def read_tomoe(archive: Path) -> Glyphs:
 def read_font(svg: bytes) -> Glyphs:
     entries = ElementTree.fromstring(svg).iterfind(".//{*}glyph[@d]")
     glyphs = {entry.attrib["unicode"]: parse_path(entry.attrib["d"]) for entry in entries}
-    low, high = Packed.of([glyphs[character] for character in "ABCDEHKLMNORSTUVXZ"]).bounds()
+    low, high = PackedStrokes.of([glyphs[character] for character in "ABCDEHKLMNORSTUVXZ"]).bounds()
     baseline = float(np.median(low[:, 1]))
     hanzi = (float(np.median(high[:, 1])) - baseline) / CAPITAL_HEIGHT
     glyphs = on_the_line(glyphs, baseline + BASELINE * hanzi, baseline - (1 - BASELINE) * hanzi, flip=True)
@@ -149,7 +149,7 @@ def same_characters(hand: Glyphs, reference: Glyphs) -> Glyphs:
 
 
 def save(name: str, glyphs: Glyphs) -> None:
-    ink = Packed.of(list(glyphs.values()))
+    ink = PackedStrokes.of(list(glyphs.values()))
     steps = np.diff(np.rint(ink.points * UNITS).T, prepend=0).astype(np.int16)  # differences pack smaller
     codes = np.array([ord(character) for character in glyphs], np.uint32)
     lengths, counts = ink.lengths.astype(np.uint8), ink.counts.astype(np.uint8)

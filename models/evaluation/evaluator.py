@@ -22,7 +22,7 @@ from synthgen.models.folder import ModelFolder
 from synthgen.models.training.examples import Examples
 from synthgen.models.training.world import choose_device
 from synthgen.renderers.hand.sketching import write_line
-from synthgen.renderers.ink.content import open_content
+from synthgen.renderers.ink.sampler import open_sampler
 from synthgen.renderers.look.fit import fit_style
 from synthgen.renderers.styles.bank import StyleBank, open_styles
 
@@ -64,7 +64,7 @@ def in_chunks(count: int, doing: str) -> Iterator[range]:
 class Evaluator:
     def __init__(self, settings: MeasureSettings, seed: int, device: torch.device) -> None:
         self.settings, self.seed, self.device = settings, seed, device
-        self.content = open_content(settings, seed)
+        self.content = open_sampler(settings, seed)
         self.lpips = Lpips(device) if "lpips" in settings.measure else None
         self.inception = Inception(device) if "fid" in settings.measure else None
         self.reader = reading.Reader() if "reading" in settings.measure and reading.is_installed() else None
@@ -119,7 +119,7 @@ class Evaluator:
         generated, real, labels, tally = [], [], [], FidelityTally()
         readings: list[str] = []
         for chunk in in_chunks(count, "Generating"):
-            scripts = [self.content.draw(index) for index in chunk]
+            scripts = [self.content.sample(index) for index in chunk]
             skeletons, styles = [], []
             for index, script in zip(chunk, scripts, strict=True):
                 skeletons.append(write_line(script, height, np.random.default_rng([self.seed, index])).skeleton)

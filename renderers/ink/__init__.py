@@ -1,1 +1,1 @@
-"""Pen trajectories and their labels."""
+"""Pen trajectories and their labels. `sampler` is the entry point, and `source` the interface of a kind of ink."""

@@ -1,4 +1,4 @@
-"""The strokes that come with the package. scripts/build_strokes.py makes their files."""
+"""Built-in hands: the strokes that come with the package. scripts/build_strokes.py makes their files."""
 
 import hashlib
 from collections.abc import Sequence
@@ -9,9 +9,12 @@ from random import Random
 
 import numpy as np
 
-from synthgen.renderers.ink.packed import Packed
-from synthgen.renderers.ink.strokes import Strokes
-from synthgen.renderers.ink.twins import TWINS, plain_form
+from synthgen.configs.content import BUILTIN
+from synthgen.renderers.ink.homoglyphs import HOMOGLYPHS, canonical_form
+from synthgen.renderers.ink.packed import PackedStrokes
+from synthgen.renderers.ink.source import InkSource
+from synthgen.renderers.ink.strokes import GlyphText, Strokes
+from synthgen.renderers.text.alphabet import Alphabet
 
 FOLDER = Path(__file__).parent / "templates"
 UNITS = 250  # stored steps in the height of a hanzi
@@ -28,7 +31,7 @@ LICENCE = "Arphic Public License, LGPL 2.1+ and SIL OFL 1.1; see THIRD_PARTY_NOT
 @dataclass(frozen=True)
 class TemplateSet:
     records: dict[str, int]
-    ink: Packed
+    ink: PackedStrokes
     digest: str
 
 
@@ -36,7 +39,7 @@ class TemplateSet:
 def template_set(name: str) -> TemplateSet:
     with np.load(FOLDER / f"{name}.npz") as stored:
         points = (np.cumsum(stored["steps"], axis=1).T / UNITS).astype(np.float32, order="C")
-        ink = Packed(points, stored["lengths"].astype(np.int64), stored["counts"].astype(np.int64))
+        ink = PackedStrokes(points, stored["lengths"].astype(np.int64), stored["counts"].astype(np.int64))
         records = {chr(code): record for record, code in enumerate(stored["codes"].tolist())}
     ink.points.flags.writeable = ink.lengths.flags.writeable = False  # every line shares them
     return TemplateSet(records, ink, hashlib.sha256(points.tobytes() + "".join(records).encode()).hexdigest())
@@ -50,7 +53,7 @@ class BuiltinHand:
         self._sets = [template_set(name) for name in (*names, *(family[0] for family in FAMILIES))]
 
     def glyph(self, character: str) -> Strokes:
-        shape = plain_form(character)
+        shape = canonical_form(character)
         for templates in self._sets:
             if (record := templates.records.get(shape)) is not None:
                 return templates.ink[record]
@@ -65,8 +68,27 @@ def pick_hand(rng: Random) -> BuiltinHand:
 def builtin_characters() -> frozenset[str]:
     """What every built-in hand can write."""
     shapes = {shape for family in FAMILIES for shape in template_set(family[0]).records}
-    return frozenset(shapes | {twin for twin, shape in TWINS.items() if shape in shapes})
+    return frozenset(shapes | {character for character, shape in HOMOGLYPHS.items() if shape in shapes})
 
 
 def builtin_digest() -> str:
     return "".join(template_set(name).digest for family in (DIGITS, *FAMILIES) for name in family if name)
+
+
+class BuiltinHands(InkSource):
+    """Every line has a new virtual writer, and each of them can write all the characters."""
+
+    licences = (LICENCE,)
+    writers = (BUILTIN,)
+
+    def __init__(self) -> None:
+        self.characters = builtin_characters()
+        self.alphabet = Alphabet(self.characters)
+
+    def __len__(self) -> int:
+        return len(self.characters)
+
+    def write(self, text: str, rng: Random, writer: int | None = None) -> GlyphText:
+        hand = pick_hand(rng)
+        glyphs = tuple(None if character == " " else hand.glyph(character) for character in text)
+        return GlyphText(text, glyphs, (True,) * len(text), hand.name, BUILTIN)

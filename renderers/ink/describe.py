@@ -8,39 +8,25 @@ from statistics import median
 from typing import Any
 
 from synthgen.renderers.files import walk
-from synthgen.renderers.ink.hands import write_as
-from synthgen.renderers.ink.index import KINDS, InkIndex
-from synthgen.renderers.ink.line_bank import writer_of
+from synthgen.renderers.ink.index import FORMATS, InkIndex
 from synthgen.renderers.ink.strokes import GlyphText, InkLine
-
-EXAMPLE_LENGTH = 12
 
 
 def holds_ink(path: Path) -> bool:
-    return bool(walk(path, KINDS, Counter()))
+    return bool(walk(path, FORMATS, Counter()))
 
 
 def describe_ink(path: Path) -> dict[str, Any]:
     index = InkIndex(path)
-    writers: set[str] = set()
-    characters: set[str] = set()
-    sizes = {}
-    if index.glyphs is not None:
-        writers.update(map(writer_of, index.glyphs.files))
-        characters.update(index.glyphs.writers_of)
-        sizes["glyphs per writer"] = spread(index.glyphs.glyph_counts())
-    if index.lines is not None:
-        writers.update(writer for writer, _ in index.lines.origins)
-        characters.update(*index.lines.labels)
-        sizes["label length"] = spread([len(label) for label in index.lines.labels])
+    sources = index.sources
     return {
-        "kind": f"{', '.join(index.kinds)} ink",
+        "kind": index.kind,
         "files": index.files,
-        "writers": len(writers),
-        "lines": len(index.lines or ()),
-        "glyphs": len(index.glyphs or ()),
-        "characters": len(characters - {" "}),
-        "sizes": sizes,
+        "writers": len({writer for source in sources for writer in source.writers}),
+        "lines": sum(len(source) for source in sources if not source.alphabet),
+        "glyphs": sum(len(source) for source in sources if source.alphabet),
+        "characters": len({character for source in sources for character in source.characters}),
+        "sizes": {name: spread(values) for source in sources for name, values in source.sizes().items()},
         "skips": index.skips,
     }
 
@@ -49,16 +35,10 @@ def spread(values: Sequence[int]) -> dict[str, int]:
     return {"min": min(values), "median": round(median(values)), "max": max(values)}
 
 
-def example_scripts(path: Path, count: int) -> list[GlyphText | InkLine]:
-    """Up to `count` lines from all over the source; of glyph ink, a few of one writer's characters each."""
-    index, rng = InkIndex(path), Random(0)
-    scripts: list[GlyphText | InkLine] = []
-    if (lines := index.lines) is not None:
-        wanted = min(len(lines), count if index.glyphs is None else count // 2)
-        scripts += [lines.line(step * len(lines) // wanted) for step in range(wanted)]
-    if (glyphs := index.glyphs) is not None:
-        wanted = count - len(scripts)
-        for writer in (step * len(glyphs.files) // wanted for step in range(wanted)):
-            own = glyphs.characters_of(writer)
-            scripts.append(write_as("".join(rng.sample(own, min(EXAMPLE_LENGTH, len(own)))), glyphs, writer, rng))
-    return scripts
+def example_lines(path: Path, count: int) -> list[GlyphText | InkLine]:
+    """Up to `count` lines, shared among the kinds of ink that the path holds."""
+    sources, rng = InkIndex(path).sources[::-1], Random(0)
+    lines: list[GlyphText | InkLine] = []
+    for done, source in enumerate(sources):
+        lines += source.examples((count - len(lines)) // (len(sources) - done), rng)
+    return lines

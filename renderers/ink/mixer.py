@@ -3,51 +3,52 @@
 import hashlib
 import json
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 from typing import Any
 
-from synthgen.configs.content import BUILTIN, ContentSettings, InkSetting
+from synthgen.configs.content import BUILTIN, MAX_LABEL_LENGTH, ContentSettings, InkSetting
 from synthgen.configs.errors import UserError
 from synthgen.renderers.files import clean_name
-from synthgen.renderers.ink import builtin
-from synthgen.renderers.ink.glyph_bank import GlyphBank
-from synthgen.renderers.ink.hands import Hands
+from synthgen.renderers.ink.builtin import BuiltinHands, builtin_digest
 from synthgen.renderers.ink.index import InkIndex
-from synthgen.renderers.ink.line_bank import LineBank
-from synthgen.renderers.ink.schedule import Schedule, Turns
+from synthgen.renderers.ink.schedule import Schedule, SubSchedule
+from synthgen.renderers.ink.source import InkSource
 from synthgen.renderers.ink.strokes import GlyphText, InkLine
+from synthgen.renderers.ink.writer_pool import WriterPool
+from synthgen.renderers.text.cleaning import clean
 from synthgen.renderers.text.labels import Labels
 from synthgen.renderers.text.order import shuffled
 
-CASIA_LICENCE = "CASIA's data is for research only; commercial use is licensed separately."
-OWN_LICENCE = "Your own ink: its licence applies."
+CHARACTERS_SHOWN = 10
+
+
+def provenance_of(name: str, kind: str, sources: Sequence[InkSource]) -> dict[str, Any]:
+    licences = dict.fromkeys(licence for source in sources for licence in source.licences)
+    return {"name": name, "kind": kind, "count": sum(map(len, sources)), "licence": " ".join(licences)}
 
 
 class Mixer:
     def __init__(self, settings: ContentSettings, seed: int) -> None:
         self._seed = seed
-        self._banks: list[GlyphBank | LineBank | None] = []  # None is the built-in strokes
-        self._weights: list[float] = []
+        self._sources: list[InkSource] = []
         self._digests: list[str] = []
         self.skips: Counter[str] = Counter()
         self.provenance: list[dict[str, Any]] = []
-        self.longest_label = 0
-        for source in settings.ink or [InkSetting(path=BUILTIN)]:
-            if isinstance(source.path, Path):
-                self._add_files(source.path, source.weight)
-            else:
-                self._banks.append(None)
-                self._weights.append(source.weight)
-                self._digests.append(BUILTIN)
-        self._schedule = Schedule(self._weights)
-        self._turns = [Turns(self._schedule, [source]) for source in range(len(self._banks))]
-        glyph_sources = [source for source, bank in enumerate(self._banks) if not isinstance(bank, LineBank)]
-        self._text_turns = Turns(self._schedule, glyph_sources)
         self.notices: list[str] = []
-        self.least_count = 0
-        if glyph_sources:
-            self._add_text(settings)
+        self.min_samples = 0
+        weights: list[float] = []
+        for setting in settings.ink or [InkSetting(path=BUILTIN)]:
+            sources = self._open_builtin() if setting.path == BUILTIN else self._open_files(Path(setting.path))
+            self._sources += sources
+            weights += [setting.weight / len(sources)] * len(sources)
+        self._schedule = Schedule(weights)
+        self._source_schedules = [SubSchedule(self._schedule, [number]) for number in range(len(self._sources))]
+        text_sources = [number for number, source in enumerate(self._sources) if source.alphabet]
+        self._text_schedule = SubSchedule(self._schedule, text_sources)
+        if text_sources:
+            self._open_text(settings)
         elif settings.text or settings.dictionary:
             raise UserError(
                 f"Nothing would use {'--text' if settings.text else 'the dictionary'}: line ink brings its own labels. "
@@ -55,40 +56,62 @@ class Mixer:
             )
         self.digest = hashlib.sha256(json.dumps([self._digests, self._schedule.slots]).encode()).hexdigest()
 
-    def _add_files(self, path: Path, weight: float) -> None:
+    def sample(self, index: int) -> GlyphText | InkLine:
+        number = self._schedule.source_of(index)
+        source = self._sources[number]
+        if source.alphabet:
+            return self._write(self._labels.label(self._text_schedule.position_of(index)), source, index)
+        position = self._source_schedules[number].position_of(index)
+        return source.line(shuffled(position, len(source), f"{self._seed}/lines/{number}"))
+
+    def write(self, text: str, index: int) -> GlyphText:
+        label = clean(text)
+        self._check_writable(label)
+        source = self._sources[self._schedule.source_of(index)]
+        if not source.alphabet:
+            source = self._sources[self._schedule.source_of(self._text_schedule.index_of(index))]
+        return self._write(label, source, index)
+
+    def _write(self, label: str, source: InkSource, index: int) -> GlyphText:
+        return self._writers.write(label, source, Random(f"{self._seed}/writer/{index}"))
+
+    def _check_writable(self, label: str) -> None:
+        if not any(source.alphabet for source in self._sources):
+            raise UserError(
+                "All the ink is whole lines, which cannot write new text. Add `builtin` or a POT file to ink."
+            )
+        if not 0 < len(label) <= MAX_LABEL_LENGTH:
+            raise UserError(f"The text has {len(label):,} visible characters. Give 1 to {MAX_LABEL_LENGTH}.")
+        alphabet = self._writers.alphabet
+        if missing := [character for character in dict.fromkeys(label) if character not in alphabet.characters]:
+            names = ", ".join(f"{character!r} (U+{ord(character):04X})" for character in missing[:CHARACTERS_SHOWN])
+            more = " and more" if len(missing) > CHARACTERS_SHOWN else ""
+            raise UserError(f"There is no ink for {names}{more}. Leave them out, or add ink that has them.")
+        if not alphabet.writers_of(label):
+            raise UserError(f"No one writer has all the characters of {label!r}. Split it, or add ink that has them.")
+
+    def _open_builtin(self) -> Sequence[InkSource]:
+        self._digests.append(BUILTIN)
+        return [BuiltinHands()]
+
+    def _open_files(self, path: Path) -> Sequence[InkSource]:
         index = InkIndex(path)
-        banks = [bank for bank in (index.glyphs, index.lines) if bank is not None]
-        if not banks:
+        if not index.sources:
             reasons = "; ".join(f"{reason}: {count:,}" for reason, count in index.skips.items()) or "it is empty"
             advice = "Give other --ink." if index.files else "To use a test split, name its archive or file directly."
             raise UserError(f"{path} holds no usable ink ({reasons}). {advice}")
-        self._banks += banks
-        self._weights += [weight / len(banks)] * len(banks)
         self._digests.append(index.digest)
         self.skips.update({f"ink: {reason}": count for reason, count in index.skips.items()})
-        licence = OWN_LICENCE if index.kinds == ["InkML"] else CASIA_LICENCE
-        kind, count = f"{', '.join(index.kinds)} ink", sum(map(len, banks))
-        self.provenance.append({"name": clean_name(path.name), "kind": kind, "count": count, "licence": licence})
-        if index.lines is not None:
-            self.longest_label = max(self.longest_label, *map(len, index.lines.labels))
+        self.provenance.append(provenance_of(clean_name(path.name), index.kind, index.sources))
+        return index.sources
 
-    def _add_text(self, settings: ContentSettings) -> None:
-        self._hands = Hands([bank for bank in self._banks if isinstance(bank, GlyphBank)])
-        self._labels = labels = Labels(settings, self._hands.alphabet, self._seed)
-        self._digests += [builtin.builtin_digest(), labels.digest]
+    def _open_text(self, settings: ContentSettings) -> None:
+        self._writers = WriterPool(self._sources)
+        self._labels = labels = Labels(settings, self._writers.alphabet, self._seed)
+        # The built-in hands fill other writers' gaps, so they count even where they are not a source.
+        self._digests += [builtin_digest(), labels.digest]
+        self.provenance += [provenance_of(BUILTIN, "strokes", [BuiltinHands()]), *labels.provenance]
         self.skips.update(labels.skips)
-        count = len(builtin.builtin_characters())
-        self.provenance += [{"name": BUILTIN, "kind": "strokes", "count": count, "licence": builtin.LICENCE}]
-        self.provenance += labels.provenance
-        self.longest_label = max(self.longest_label, labels.longest)
-        self.notices = labels.notices
+        self.notices += labels.notices
         if labels.balancing:
-            self.least_count = self._text_turns.index_of(labels.balancing - 1) + 1
-
-    def draw(self, index: int) -> GlyphText | InkLine:
-        source = self._schedule.pattern[index % len(self._schedule.pattern)]
-        bank = self._banks[source]
-        if isinstance(bank, LineBank):
-            return bank.line(shuffled(self._turns[source].turn_of(index), len(bank), f"{self._seed}/lines/{source}"))
-        label = self._labels.label(self._text_turns.turn_of(index))
-        return self._hands.write(label, bank, Random(f"{self._seed}/writer/{index}"))
+            self.min_samples = self._text_schedule.index_of(labels.balancing - 1) + 1

@@ -1,4 +1,4 @@
-"""Which source each sample comes from: a repeating pattern, so that shares hold at any n with nothing counted."""
+"""Which source each sample comes from: a repeating pattern, so that the shares hold at any n."""
 
 from collections.abc import Collection, Sequence
 from math import gcd
@@ -16,19 +16,22 @@ class Schedule:
         )
         self.pattern = [source for _, source in turns]
 
+    def source_of(self, index: int) -> int:
+        return self.pattern[index % len(self.pattern)]
 
-class Turns:
-    """Numbers the samples that fall to some of a schedule's sources."""
+
+class SubSchedule:
+    """Numbers the samples that come from some of a schedule's sources, from 0."""
 
     def __init__(self, schedule: Schedule, sources: Collection[int]) -> None:
         self._period = len(schedule.pattern)
         self._slots = [slot for slot, source in enumerate(schedule.pattern) if source in sources]
         self._ranks = {slot: rank for rank, slot in enumerate(self._slots)}
 
-    def turn_of(self, index: int) -> int:
-        lap, slot = divmod(index, self._period)
-        return lap * len(self._slots) + self._ranks[slot]
+    def position_of(self, index: int) -> int:
+        cycle, slot = divmod(index, self._period)
+        return cycle * len(self._slots) + self._ranks[slot]
 
-    def index_of(self, turn: int) -> int:
-        lap, rank = divmod(turn, len(self._slots))
-        return lap * self._period + self._slots[rank]
+    def index_of(self, position: int) -> int:
+        cycle, rank = divmod(position, len(self._slots))
+        return cycle * self._period + self._slots[rank]

@@ -1,4 +1,4 @@
-"""Ink as every source hands it over."""
+"""The types in which every source returns ink."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

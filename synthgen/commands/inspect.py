@@ -60,13 +60,13 @@ def inspect_ink(path: Path, height: int, sheet: Path | None) -> dict[str, Any]:
     import numpy as np
 
     from synthgen.renderers.hand.sketching import write_line
-    from synthgen.renderers.ink.describe import describe_ink, example_scripts
+    from synthgen.renderers.ink.describe import describe_ink, example_lines
     from synthgen.renderers.sheet import contact_sheet, save_picture
 
     description = describe_ink(path)
     if sheet:
         rng = np.random.default_rng(0)
-        lines = [write_line(script, height, rng) for script in example_scripts(path, SHEET_ROWS)]
+        lines = [write_line(script, height, rng) for script in example_lines(path, SHEET_ROWS)]
         save_picture(sheet, contact_sheet([[line.skeleton] for line in lines]))
     return {"source": Kind.ink, **description}
 

@@ -1,3 +1,4 @@
+import re
 import struct
 import tracemalloc
 from collections import Counter
@@ -10,14 +11,14 @@ from hypothesis import strategies as st
 from ink_files import box, dgrl, inkml, pot, pot_writer, row_of_boxes, save, traces, truth, wptt, wptt_page
 
 from synthgen.configs.errors import UserError
-from synthgen.renderers.ink.describe import describe_ink, example_scripts
-from synthgen.renderers.ink.formats.binary import Malformed
+from synthgen.renderers.ink.describe import describe_ink, example_lines
+from synthgen.renderers.ink.formats.binary import MalformedFile
 from synthgen.renderers.ink.formats.dgrl import read_dgrl
 from synthgen.renderers.ink.formats.inkml import read_inkml
 from synthgen.renderers.ink.formats.pot import read_pot
 from synthgen.renderers.ink.formats.wptt import read_wptt
-from synthgen.renderers.ink.levelling import Unusable, level
-from synthgen.renderers.ink.placing import place
+from synthgen.renderers.ink.normalise import UnusableLine, normalise_line
+from synthgen.renderers.ink.placement import place_glyphs
 from synthgen.renderers.ink.strokes import Strokes
 
 CHARACTERS = "啊一國镕A9,。“"
@@ -110,9 +111,9 @@ def test_every_truncation_is_refused(kind):
     read, data = SAMPLES[kind]
     between_records = {len(data) // 3, len(data) // 3 * 2} if kind == "POT" else set()  # still a whole POT file
     for size in set(range(len(data))) - between_records:
-        with pytest.raises(Malformed) as refusal:
+        with pytest.raises(MalformedFile) as refusal:
             read(data[:size], Counter())
-        assert 0 <= refusal.value.offset <= size
+        assert 0 <= int(re.match(r"at byte (\d+)", str(refusal.value))[1]) <= size
 
 
 @pytest.mark.filterwarnings("error")
@@ -127,10 +128,13 @@ def test_a_mutated_file_is_refused_or_read_soundly(kind, changes):
     try:
         result = read(bytes(mutated), Counter())
         if kind == "POT":
-            labels, inks = result[0], [place(*result)[0]] if result[0] else []
+            labels, inks = result[0], [place_glyphs(*result)[0]] if result[0] else []
         else:
-            labels, inks = [line.label for line in result], [level(line.strokes, len(line.label)) for line in result]
-    except (Malformed, Unusable):
+            labels, inks = (
+                [line.label for line in result],
+                [normalise_line(line.strokes, len(line.label)) for line in result],
+            )
+    except (MalformedFile, UnusableLine):
         return
     assert all(label and label.isprintable() for label in labels)
     assert all(np.isfinite(ink.points).all() and ink.lengths.sum() == len(ink.points) for ink in inks)
@@ -145,7 +149,7 @@ def test_no_count_in_a_file_causes_a_large_allocation(kind):
     for start in range(100):
         try:
             read(data[:start] + b"\xff\xff\xff\x7f" + data[start + 4 :], Counter())
-        except Malformed:
+        except MalformedFile:
             refused += 1
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
@@ -163,7 +167,7 @@ def test_a_foreign_file_is_named_with_its_offset(tmp_path, suffix, data):
 @pytest.mark.parametrize("degrees", [-12, 0, 4])
 def test_sloping_lines_are_levelled_and_scaled(tmp_path, degrees):
     page = save(tmp_path / "001-P16.wptt", wptt([("字" * 30, row_of_boxes(30, slope=np.radians(degrees)))]))
-    (line,) = example_scripts(page, 5)
+    (line,) = example_lines(page, 5)
     assert (line.label, line.writer) == ("字" * 30, "001")
     assert line.strokes.points.min(axis=0).tolist() == [0, 0]
     assert line.strokes.points.max(axis=0) == pytest.approx([35.8, 1], rel=0.06)
@@ -182,12 +186,12 @@ def test_sloping_lines_are_levelled_and_scaled(tmp_path, degrees):
     ],
 )
 def test_what_is_no_single_line_is_left_out(strokes, characters, reason):
-    with pytest.raises(Unusable, match=reason):
-        level(Strokes.of(strokes), characters)
+    with pytest.raises(UnusableLine, match=reason):
+        normalise_line(Strokes.of(strokes), characters)
 
 
 def test_a_lone_flat_character_stays_flat():
-    width, height = level(Strokes.of([[(0, 0), (100, 4)]]), 1).points.max(axis=0)
+    width, height = normalise_line(Strokes.of([[(0, 0), (100, 4)]]), 1).points.max(axis=0)
     assert 0.8 < width < 2
     assert height < 0.1
 
@@ -195,7 +199,7 @@ def test_a_lone_flat_character_stays_flat():
 def test_real_files(real_data):
     writer = describe_ink(real_data / "casia/001.pot")
     assert (writer["writers"], writer["glyphs"], writer["characters"], writer["skips"]) == (1, 4037, 4037, {})
-    lines = example_scripts(real_data / "casia/006-P16.dgrl", 99)
+    lines = example_lines(real_data / "casia/006-P16.dgrl", 99)
     assert len(lines) == 10
     assert lines[0].label.startswith("2006年8月,")
     for line in lines:

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 from ink_files import inkml, row_of_boxes, save, traces, truth
 
-from synthgen.renderers.ink.formats.binary import Malformed
+from synthgen.renderers.ink.formats.binary import MalformedFile
 from synthgen.renderers.ink.formats.inkml import read_inkml
 from synthgen.renderers.ink.index import InkIndex
 
@@ -73,9 +73,8 @@ def test_part_of_a_trace_is_never_taken_for_the_whole():
     ],
 )
 def test_faults_are_located(data, culprit):
-    with pytest.raises(Malformed) as refusal:
+    with pytest.raises(MalformedFile, match=f"at byte {data.index(culprit)},"):
         read_inkml(data, Counter())
-    assert refusal.value.offset == data.index(culprit)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +86,7 @@ def test_faults_are_located(data, culprit):
     ],
 )
 def test_unsafe_or_unreadable_xml_is_refused(data, cause):
-    with pytest.raises(Malformed, match=cause):
+    with pytest.raises(MalformedFile, match=cause):
         read_inkml(data, Counter())
 
 

@@ -6,20 +6,20 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from ink_files import box, pot, pot_writer, save, wptt_page
+from ink_files import box, inkml, pot, pot_writer, row_of_boxes, save, traces, truth, wptt_page
 
 from synthgen.configs.base import load_settings
 from synthgen.configs.content import ContentSettings
 from synthgen.configs.errors import UserError
 from synthgen.renderers.ink import index
-from synthgen.renderers.ink.content import open_content
-from synthgen.renderers.ink.describe import describe_ink, example_scripts, holds_ink
+from synthgen.renderers.ink.describe import describe_ink, example_lines, holds_ink
+from synthgen.renderers.ink.sampler import open_sampler
 
 LEFT_OUT = "file of a test or competition split"
 
 
 def content(seed=0, **settings):
-    return open_content(ContentSettings(**settings), seed)
+    return open_sampler(ContentSettings(**settings), seed)
 
 
 def extent(glyph):
@@ -35,7 +35,7 @@ def test_folders_and_zips_in_any_case_give_the_same_content(tmp_path):
     archive = save(tmp_path / "WPTT2.0-Train.ZIP", {name.upper(): data for name, data in files.items()} | litter)
     folder, zipped = content(ink=tmp_path / "墨 [1]"), content(ink=archive)
     assert folder.digest == zipped.digest
-    assert [folder.draw(i).label for i in range(9)] == [zipped.draw(i).label for i in range(9)]
+    assert [folder.sample(i).label for i in range(9)] == [zipped.sample(i).label for i in range(9)]
     assert zipped.skips == {"ink: hidden or system file": 2, "ink: other file type": 1}
     both = describe_ink(tmp_path)
     assert (both["lines"], both["writers"], both["skips"]["second copy of a file"]) == (3, 2, 2)
@@ -54,7 +54,7 @@ def all_archives(tmp_path):
 
 def test_test_splits_stay_out_of_a_folder(all_archives):
     lines = content(ink=all_archives)
-    assert {lines.draw(i).label for i in range(20)} == {"训练", "最新"}
+    assert {lines.sample(i).label for i in range(20)} == {"训练", "最新"}
     assert lines.skips == {f"ink: {LEFT_OUT}": 5}
     with pytest.raises(UserError, match=r"name its archive or file directly"):
         content(ink=all_archives / "unpacked")
@@ -73,8 +73,8 @@ def test_weights_set_shares_and_nothing_repeats_early(tmp_path):
     config = save(
         tmp_path / "c.yaml", f"ink:\n- {{path: {page}, weight: 3}}\n- {{path: {writer}, weight: 2}}\n- builtin"
     )
-    mixed = open_content(load_settings(ContentSettings, [config], text=[text]), 0)
-    samples = [mixed.draw(i) for i in range(24)]
+    mixed = open_sampler(load_settings(ContentSettings, [config], text=[text]), 0)
+    samples = [mixed.sample(i) for i in range(24)]
     assert Counter(sample.source for sample in samples) == {"001-P16.wptt": 12, "007.pot": 8, "builtin": 4}
     assert len({sample.label for sample in samples}) == 24
     assert mixed.digest != content(ink=[page, writer, "builtin"], text=text).digest
@@ -82,7 +82,7 @@ def test_weights_set_shares_and_nothing_repeats_early(tmp_path):
 
 def test_line_ink_is_never_cut_and_takes_no_text(tmp_path):
     page = save(tmp_path / "001-P16.wptt", wptt_page("长" * 40))
-    assert content(ink=page).draw(0).label == "长" * content(ink=page).longest_label == "长" * 40
+    assert content(ink=page).sample(0).label == "长" * 40
     with pytest.raises(UserError, match="Nothing would use --text"):
         content(ink=page, text=save(tmp_path / "text.txt", "你好"))
 
@@ -92,7 +92,7 @@ def test_one_hand_holds_and_built_in_strokes_fill_its_gaps(tmp_path):
     for name, width in widths.items():
         save(tmp_path / f"ink/{name}.pot", pot_writer("今天", round(100 * width)))
     lines = content(ink=tmp_path / "ink", text=save(tmp_path / "text.txt", "今天 好"))
-    samples = [lines.draw(i) for i in range(20)]
+    samples = [lines.sample(i) for i in range(20)]
     assert {sample.writer for sample in samples} == set(widths)
     for sample in samples:
         assert sample.templates == (False, False, False, True)
@@ -102,10 +102,13 @@ def test_one_hand_holds_and_built_in_strokes_fill_its_gaps(tmp_path):
 def test_a_character_that_few_people_wrote_goes_to_one_of_them(tmp_path):
     first, second = save(tmp_path / "001.pot", pot_writer("天α")), save(tmp_path / "002.pot", pot_writer("天β"))
     lines = content(ink=[first, second, "builtin"], text=save(tmp_path / "text.txt", "天α\n天β\nαβ"))
-    assert {(sample.label, sample.writer) for sample in map(lines.draw, range(30))} == {("天α", "001"), ("天β", "002")}
+    assert {(sample.label, sample.writer) for sample in map(lines.sample, range(30))} == {
+        ("天α", "001"),
+        ("天β", "002"),
+    }
     assert lines.skips == {"text: no one writer has all its characters": 1}
     balanced = content(ink=[first, second], dictionary=save(tmp_path / "keys.txt", "α\nβ\n天"), min_count=3)
-    assert sorted(balanced.draw(i).label for i in range(balanced.least_count)) == ["ααα", "βββ", "天天天"]
+    assert sorted(balanced.sample(i).label for i in range(balanced.min_samples)) == ["ααα", "βββ", "天天天"]
 
 
 def test_glyphs_are_scaled_by_their_writer_and_placed_by_their_kind(tmp_path):
@@ -113,7 +116,7 @@ def test_glyphs_are_scaled_by_their_writer_and_placed_by_their_kind(tmp_path):
     sizes |= {",": (20, 40), "。": (200, 200), "“": (40, 40), "A": (90, 140), "g": (70, 140)}
     glyphs = [(character, box(300 * row, 77 * row, *size)) for row, (character, size) in enumerate(sizes.items())]
     lines = content(ink=save(tmp_path / "w.pot", pot(glyphs)), text=save(tmp_path / "text.txt", "一国，。“Ag"))
-    sample = lines.draw(0)
+    sample = lines.sample(0)
     assert (sample.label, any(sample.templates)) == ("一国，。“Ag", False)
     expected = [(0.475, 0.525, 0.8), (0, 1, 0.8), (0.74, 0.94, 0.1), (0.615, 1.065, 0.45), (0.03, 0.23, 0.2)]
     expected += [(0.14, 0.84, 0.45), (0.38, 1.08, 0.35)]
@@ -122,7 +125,7 @@ def test_glyphs_are_scaled_by_their_writer_and_placed_by_their_kind(tmp_path):
 
 
 def test_real_punctuation_keeps_its_size_and_place(real_data, tmp_path):
-    sample = content(ink=real_data / "casia/001.pot", text=save(tmp_path / "text.txt", "一二三，。")).draw(0)
+    sample = content(ink=real_data / "casia/001.pot", text=save(tmp_path / "text.txt", "一二三，。")).sample(0)
     assert (sample.label, any(sample.templates)) == ("一二三，。", False)
     one, _, _, comma, stop = map(extent, sample.glyphs)
     assert 0.4 < one[0] < one[1] < 0.6 and one[2] > 0.5
@@ -133,24 +136,24 @@ def test_a_second_start_parses_nothing_but_a_changed_file_is_noticed(tmp_path, m
     file = save(tmp_path / "here/001-P16.wptt", wptt_page("一次"))
     first = content(ink=file)
     with monkeypatch.context() as patch:
-        patch.setattr(index, "build", None)
+        patch.setattr(index, "build_index", None)
         assert content(ink=save(tmp_path / "there/001-P16.wptt", file.read_bytes())).digest == first.digest
     save(file, wptt_page("两次了"))
-    assert content(ink=file).draw(0).label == "两次了"
+    assert content(ink=file).sample(0).label == "两次了"
     with pytest.raises(UserError, match="differs from what the run began with"):
-        first.draw(0)
+        first.sample(0)
 
 
-def test_a_worker_draws_the_same_without_wordfreq(tmp_path):
+def test_a_worker_samples_the_same_without_wordfreq(tmp_path):
     lines = content(ink=[save(tmp_path / "001.pot", pot_writer("的是")), "builtin"])
     assert len(pickle.dumps(lines)) < 3000
     worker = (
         "import pickle, sys; sys.modules['wordfreq'] = None; content = pickle.load(sys.stdin.buffer);"
-        "pickle.dump([content.draw(i) for i in (10**6, 7, 0)], sys.stdout.buffer)"
+        "pickle.dump([content.sample(i) for i in (10**6, 7, 0)], sys.stdout.buffer)"
     )
     environment = os.environ | {"PYTHONHASHSEED": "1"}
     output = subprocess.check_output([sys.executable, "-c", worker], input=pickle.dumps(lines), env=environment)
-    for theirs, ours in zip(pickle.loads(output), map(lines.draw, (10**6, 7, 0)), strict=True):
+    for theirs, ours in zip(pickle.loads(output), map(lines.sample, (10**6, 7, 0)), strict=True):
         assert (theirs.label, theirs.writer) == (ours.label, ours.writer)
         assert np.array_equal(theirs.glyphs[0].points, ours.glyphs[0].points)
 
@@ -179,4 +182,43 @@ def test_a_mixed_source_is_described_and_shown(tmp_path):
     assert [held[key] for key in ("kind", "writers", "lines", "glyphs", "characters")] == ["POT, WPTT ink", 2, 2, 3, 5]
     assert held["sizes"]["label length"] == {"min": 2, "median": 3, "max": 4}
     assert held["skips"] == {"line with unlabelled ink": 1}
-    assert [type(script).__name__ for script in example_scripts(tmp_path, 4)] == ["InkLine"] * 2 + ["GlyphText"] * 2
+    assert [type(script).__name__ for script in example_lines(tmp_path, 4)] == ["InkLine"] * 2 + ["GlyphText"] * 2
+
+
+def test_given_text_is_written_in_the_hand_of_its_sample(tmp_path):
+    for number in range(3):
+        save(tmp_path / f"ink/00{number}.pot", pot_writer("今天", 60 + 10 * number))
+    page = save(tmp_path / "007-P16.wptt", wptt_page("整行"))
+    sampler = content(ink=[tmp_path / "ink", page, "builtin"], text=save(tmp_path / "text.txt", "今天好"))
+    written = [sampler.write(" 天天\u200b  ok\n", i) for i in range(30)]
+    assert {(line.label, len(line.glyphs)) for line in written} == {("天天 ok", 5)}
+    assert {line.source for line in written} == {"000.pot", "001.pot", "002.pot", "builtin"}
+    for i, line in enumerate(written):
+        assert sampler.sample(i).writer in (line.writer, "007")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("天☃", r"no ink for '☃' \(U\+2603\)"),
+        ("㈠㈡", "No one writer"),
+        (" \n", "has 0 visible"),
+        ("天" * 201, "1 to 200"),
+    ],
+)
+def test_text_that_cannot_be_written_is_refused(tmp_path, text, message):
+    ink = [save(tmp_path / "001.pot", pot_writer("天㈠")), save(tmp_path / "002.pot", pot_writer("天㈡"))]
+    with pytest.raises(UserError, match=message):
+        content(ink=ink, text=save(tmp_path / "text.txt", "天")).write(text, 0)
+
+
+def test_whole_lines_cannot_write_given_text(tmp_path):
+    with pytest.raises(UserError, match="whole lines"):
+        content(ink=save(tmp_path / "001-P16.wptt", wptt_page("今天"))).write("今天", 0)
+
+
+def test_each_source_states_its_own_licence(tmp_path):
+    own = save(tmp_path / "a.inkml", inkml(truth("ab"), traces(row_of_boxes(2))))
+    casia = save(tmp_path / "001-P16.wptt", wptt_page("今天"))
+    licences = [entry["licence"] for entry in content(ink=[own, casia, tmp_path]).provenance]
+    assert [("CASIA" in text, "Your own" in text) for text in licences] == [(False, True), (True, False), (True, True)]

@@ -10,7 +10,7 @@ from ink_files import save, wptt_page
 from synthgen.configs.base import load_settings
 from synthgen.configs.content import ContentSettings
 from synthgen.configs.errors import UserError
-from synthgen.renderers.ink.content import open_content
+from synthgen.renderers.ink.sampler import open_sampler
 from synthgen.renderers.text.cleaning import clean
 from synthgen.renderers.text.corpus import MAX_FILE_BYTES
 from synthgen.renderers.text.order import shuffled
@@ -20,13 +20,13 @@ from synthgen.renderers.text.splitting import split_line
 @pytest.fixture
 def from_text(tmp_path):
     def open_text(data, name="text.txt", seed=0, **settings):
-        return open_content(ContentSettings(text=save(tmp_path / name, data), **settings), seed)
+        return open_sampler(ContentSettings(text=save(tmp_path / name, data), **settings), seed)
 
     return open_text
 
 
 def labels(content, count):
-    return [content.draw(index).label for index in range(count)]
+    return [content.sample(index).label for index in range(count)]
 
 
 def test_a_character_with_no_ink_never_reaches_a_label(from_text, caplog):
@@ -43,7 +43,7 @@ def test_no_usable_text_is_an_error(from_text, data):
 
 
 def test_spaces_need_no_ink_and_the_users_characters_stay(from_text):
-    sample = from_text("Hello world 你好，（Ａ）").draw(0)
+    sample = from_text("Hello world 你好，（Ａ）").sample(0)
     assert sample.label == "Hello world 你好，（Ａ）"
     assert [glyph is None for glyph in sample.glyphs] == [character == " " for character in sample.label]
 
@@ -74,7 +74,7 @@ def test_missing_and_huge_files_are_refused(tmp_path):
     os.truncate(save(tmp_path / "huge.txt", "好"), MAX_FILE_BYTES + 1)
     for name, cause in [("lost.txt", "does not exist"), (".", "not a plain file"), ("huge.txt", "over 512 MiB")]:
         with pytest.raises(UserError, match=cause):
-            open_content(ContentSettings(text=tmp_path / name), 0)
+            open_sampler(ContentSettings(text=tmp_path / name), 0)
 
 
 def test_every_line_is_used_before_any_repeats(from_text):
@@ -120,12 +120,11 @@ def test_a_dictionary_is_balanced_from_the_stated_count_on(from_text, tmp_path):
     dictionary = save(tmp_path / "keys.txt", "\ufeff" + "\r\n".join([*classes, " ", "𪚥", "A"]))
     page = save(tmp_path / "001-P16.wptt", wptt_page("整行"))
     content = from_text("今天", ink=["builtin", page], dictionary=dictionary, min_count=7)
-    least = content.least_count
+    least = content.min_samples
     assert content.skips == {"dictionary: character with no ink": 1}
     counts, short = (Counter("".join(labels(content, n))) for n in (least, least - 1))
     assert min(counts[character] for character in classes) == 7 > min(short[character] for character in classes)
     assert set(labels(content, least + 10)[least:]) == {"今天", "整行"}
-    assert content.longest_label == 24
     content.check_count(least)
     with pytest.raises(UserError, match=f"Use --n {least} or more"):
         content.check_count(least - 1)
@@ -139,18 +138,18 @@ def test_mistakes_in_balancing_are_named(from_text, tmp_path):
 
 
 def test_default_text_is_a_varied_mix():
-    content = open_content(ContentSettings(), 0)
+    content = open_sampler(ContentSettings(), 0)
     drawn = labels(content, 3000)
     text = "".join(drawn)
     assert len(set(drawn)) > 2990 and len(set(text)) > 2000
-    assert 12 <= mean(map(len, drawn)) <= 15 and max(map(len, drawn)) == content.longest_label == 24
+    assert 12 <= mean(map(len, drawn)) <= 15 and max(map(len, drawn)) == 24
     assert Counter(text).most_common(1)[0][0] in "的，"
     assert 0.01 < sum(map(str.isdecimal, text)) / len(text) < 0.08
     assert set("，。、“”《》！？aA") <= set(text)
     assert all(label == label.strip() for label in drawn)
-    assert set(labels(open_content(ContentSettings(), 1), 50)).isdisjoint(drawn)
+    assert set(labels(open_sampler(ContentSettings(), 1), 50)).isdisjoint(drawn)
 
 
 @pytest.mark.parametrize("limit", [1, 2, 5])
 def test_default_text_keeps_a_small_limit(limit):
-    assert all(0 < len(label) <= limit for label in labels(open_content(ContentSettings(max_length=limit), 0), 200))
+    assert all(0 < len(label) <= limit for label in labels(open_sampler(ContentSettings(max_length=limit), 0), 200))

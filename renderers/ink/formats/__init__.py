@@ -1,1 +1,1 @@
-"""One reader for each kind of ink file. Each takes bytes and says at which byte they stop making sense."""
+"""One reader for each kind of ink file. Each takes bytes and raises MalformedFile with the offset of a fault."""

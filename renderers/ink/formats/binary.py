@@ -10,10 +10,9 @@ from synthgen.renderers.ink.strokes import Strokes
 UNLABELLED = b"\xff\xff"
 
 
-class Malformed(Exception):
+class MalformedFile(Exception):
     def __init__(self, offset: int, problem: str) -> None:
         super().__init__(f"at byte {offset}, {problem}")
-        self.offset = offset
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,9 @@ class Cursor:
 
     def take(self, size: int, what: str) -> bytes:
         if not 0 <= size <= len(self.data) - self.offset:
-            raise Malformed(self.offset, f"{what} needs {size:,} bytes and {len(self.data) - self.offset:,} are left")
+            raise MalformedFile(
+                self.offset, f"{what} needs {size:,} bytes and {len(self.data) - self.offset:,} are left"
+            )
         self.offset += size
         return self.data[self.offset - size : self.offset]
 
@@ -44,18 +45,18 @@ class Cursor:
         """Skips to the header's last `tail_size` bytes, and gives the length of a character code."""
         size = self.number("I", "the header's size")
         if self.take(8, "the format's name").split(b"\0")[0].strip() not in magics:
-            raise Malformed(4, f"the mark {magics[0].decode()} is missing")
+            raise MalformedFile(4, f"the mark {magics[0].decode()} is missing")
         self.take(size - 34 - tail_size, "the header")
         if not self.take(20, "the code type").upper().startswith((b"GB", b"ASCII")):
-            raise Malformed(self.offset - 20, "the character codes are not GB")
+            raise MalformedFile(self.offset - 20, "the character codes are not GB")
         code_length = self.number("H", "the code length")
         if code_length not in (1, 2):
-            raise Malformed(self.offset - 2, f"a character code cannot be {code_length} bytes long")
+            raise MalformedFile(self.offset - 2, f"a character code cannot be {code_length} bytes long")
         return code_length
 
     def finish(self) -> None:
         if self.data[self.offset :].strip(b"\0"):
-            raise Malformed(self.offset, "data follows the last line")
+            raise MalformedFile(self.offset, "data follows the last line")
 
 
 @cache

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from synthgen.renderers.arrays import Grey
-from synthgen.renderers.ink.formats.binary import Cursor, Malformed, RawLine, casia_label
+from synthgen.renderers.ink.formats.binary import Cursor, MalformedFile, RawLine, casia_label
 
 MAX_LINE_PIXELS = 20_000_000  # a whole A4 page at CASIA's 300 dpi has 9 million
 
@@ -17,7 +17,7 @@ def read_dgrl(data: bytes, skips: Counter[str]) -> list[RawLine]:
     cursor = Cursor(data)
     code_length = cursor.casia_header((b"DGR", b"DGRL"), tail_size=2)
     if (bits := cursor.number("H", "the bits per pixel")) != 8:
-        raise Malformed(cursor.offset - 2, f"pixels have {bits} bits where 8 are expected")
+        raise MalformedFile(cursor.offset - 2, f"pixels have {bits} bits where 8 are expected")
     cursor.take(8, "the page's size")
     entries = [read_entry(cursor, code_length) for _ in range(cursor.number("I", "the number of lines"))]
     cursor.finish()
@@ -38,7 +38,7 @@ def read_entry(cursor: Cursor, code_length: int) -> tuple[bytes, Grey]:
     cursor.take(8, "a line's position")
     height, width = cursor.number("I", "a line's height"), cursor.number("I", "a line's width")
     if max(height * width, height, width) > MAX_LINE_PIXELS:
-        raise Malformed(cursor.offset - 8, f"a line of {width} x {height} is over {MAX_LINE_PIXELS:,} pixels")
+        raise MalformedFile(cursor.offset - 8, f"a line of {width} x {height} is over {MAX_LINE_PIXELS:,} pixels")
     return codes, np.frombuffer(cursor.take(height * width, "a line's bitmap"), np.uint8).reshape(height, width)
 
 

@@ -11,7 +11,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 
 from synthgen.renderers.arrays import Floats
-from synthgen.renderers.ink.formats.binary import Malformed, RawLine
+from synthgen.renderers.ink.formats.binary import MalformedFile, RawLine
 from synthgen.renderers.ink.formats.inkml_traces import parse_trace
 from synthgen.renderers.ink.strokes import Strokes
 from synthgen.renderers.text.cleaning import clean
@@ -25,7 +25,7 @@ ID_KEYS = ("{http://www.w3.org/XML/1998/namespace}id", "id")
 
 def read_inkml(data: bytes, skips: Counter[str]) -> list[RawLine]:
     if len(data) > MAX_BYTES:
-        raise Malformed(MAX_BYTES, f"it passes the limit of {MAX_BYTES >> 20} MiB")
+        raise MalformedFile(MAX_BYTES, f"it passes the limit of {MAX_BYTES >> 20} MiB")
     document = Document(data)
     writer = clean(annotation(document.root, ("writer",))) or None
     lines, used = [], set()
@@ -63,7 +63,7 @@ class LocatingBuilder(TreeBuilder):
     def start(self, tag: Any, attributes: Any, /) -> Element:
         self.depth += 1
         if self.depth > MAX_DEPTH:
-            raise Malformed(self.expat.CurrentByteIndex, f"elements nest over {MAX_DEPTH} deep")
+            raise MalformedFile(self.expat.CurrentByteIndex, f"elements nest over {MAX_DEPTH} deep")
         element = super().start(tag.rpartition("}")[2], attributes)
         self.offsets[element] = self.expat.CurrentByteIndex
         return element
@@ -80,14 +80,14 @@ class Document:
             builder.parser.feed(data)
             self.root: Element = builder.parser.close()
         except DefusedXmlException:
-            raise Malformed(builder.expat.CurrentByteIndex, "it declares XML entities, which are refused") from None
+            raise MalformedFile(builder.expat.CurrentByteIndex, "it declares XML entities, which are refused") from None
         except (ParseError, ValueError, LookupError) as error:
-            raise Malformed(
+            raise MalformedFile(
                 max(0, builder.expat.ErrorByteIndex), f"it is not well-formed UTF-8 XML ({error})"
             ) from None
         self.offsets = builder.offsets
         if self.root.tag != "ink":
-            raise Malformed(self.offsets[self.root], "the outermost element is not <ink>")
+            raise MalformedFile(self.offsets[self.root], "the outermost element is not <ink>")
         self.by_id = {node.attrib[key]: node for node in self.root.iter() for key in ID_KEYS if key in node.attrib}
         self.traces = self.read_traces()
 
@@ -98,7 +98,7 @@ class Document:
             try:
                 points = parse_trace(trace.text or "", columns, channels)
             except ValueError as error:
-                raise Malformed(self.offsets[trace], f"in a trace, {error}") from None
+                raise MalformedFile(self.offsets[trace], f"in a trace, {error}") from None
             if len(points) and trace.get("type") != "penUp":
                 traces[trace] = points * signs
         return traces
@@ -110,12 +110,12 @@ class Document:
             channels = list(layout.iter("channel"))
             names = [channel.get("name", "").upper() for channel in channels]
             if not {"X", "Y"} <= set(names):
-                raise Malformed(self.offsets[layout], "a traceFormat has no X and Y")
+                raise MalformedFile(self.offsets[layout], "a traceFormat has no X and Y")
             columns = names.index("X"), names.index("Y")
             layouts.add((columns, tuple(-1 if channels[at].get("orientation") == "-ve" else 1 for at in columns)))
             most = max(most, len(channels))
             if len(layouts) > 1:
-                raise Malformed(self.offsets[layout], "two traceFormats place X and Y differently")
+                raise MalformedFile(self.offsets[layout], "two traceFormats place X and Y differently")
         return (*layouts.pop(), most) if layouts else ((0, 1), (1, 1), None)
 
     def parts(self, element: Element) -> list[Element]:
@@ -129,7 +129,7 @@ class Document:
             waiting += [child for child in reversed(part) if child.tag in ("trace", *GROUPS)]
             if reference := part.get("traceDataRef", "").removeprefix("#"):
                 if reference not in self.by_id:
-                    raise Malformed(self.offsets[part], f"no trace is named {reference[:40]!r}")
+                    raise MalformedFile(self.offsets[part], f"no trace is named {reference[:40]!r}")
                 waiting.append(self.by_id[reference])
         return list(found)
 

@@ -5,15 +5,15 @@ from collections import Counter
 import numpy as np
 
 from synthgen.renderers.arrays import Ints
-from synthgen.renderers.ink.formats.binary import Malformed, gbk_character
-from synthgen.renderers.ink.packed import Packed
+from synthgen.renderers.ink.formats.binary import MalformedFile, gbk_character
+from synthgen.renderers.ink.packed import PackedStrokes
 
 # The file is a run of 4-byte cells. A record is two cells of header, then points and these two marks.
 CELL = 4
 STROKE_END, RECORD_END = 0x0000FFFF, 0xFFFFFFFF
 
 
-def read_pot(data: bytes, skips: Counter[str]) -> tuple[list[str], Packed]:
+def read_pot(data: bytes, skips: Counter[str]) -> tuple[list[str], PackedStrokes]:
     starts, ends = record_cells(data)
     cells = np.frombuffer(data, "<u4")
     in_body = np.ones(len(cells), bool)
@@ -25,7 +25,7 @@ def read_pot(data: bytes, skips: Counter[str]) -> tuple[list[str], Packed]:
         in_body & (cells == RECORD_END), starts
     )
     if not sound.all():
-        raise Malformed(int(starts[sound.argmin()]) * CELL, "a record's strokes do not match its header")
+        raise MalformedFile(int(starts[sound.argmin()]) * CELL, "a record's strokes do not match its header")
 
     characters = [tag_character(data[start + 2 : start + 6]) for start in (starts * CELL).tolist()]
     labelled = np.array([bool(character) for character in characters])
@@ -38,7 +38,7 @@ def read_pot(data: bytes, skips: Counter[str]) -> tuple[list[str], Packed]:
     )
     points = cells[is_point].view("<i2").reshape(-1, 2).astype(np.float32)
     kept = [characters[record] for record in np.flatnonzero(counts).tolist()]
-    return kept, Packed(points, lengths[lengths > 0], counts[counts > 0])
+    return kept, PackedStrokes(points, lengths[lengths > 0], counts[counts > 0])
 
 
 def record_cells(data: bytes) -> tuple[Ints, Ints]:
@@ -47,9 +47,9 @@ def record_cells(data: bytes) -> tuple[Ints, Ints]:
     while (offset := offsets[-1]) < len(data) or not offset:
         size = int.from_bytes(data[offset : offset + 2], "little")
         if max(size, 2) > len(data) - offset:
-            raise Malformed(offset, "a record runs past the end of the file")
+            raise MalformedFile(offset, "a record runs past the end of the file")
         if size < 3 * CELL or size % CELL:
-            raise Malformed(offset, f"a record cannot be {size} bytes long")
+            raise MalformedFile(offset, f"a record cannot be {size} bytes long")
         offsets.append(offset + size)
     cells = np.array(offsets) // CELL
     return cells[:-1], cells[1:]

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from synthgen.renderers.ink.formats.binary import Cursor, Malformed, RawLine, casia_label
+from synthgen.renderers.ink.formats.binary import Cursor, MalformedFile, RawLine, casia_label
 from synthgen.renderers.ink.strokes import Strokes
 
 
@@ -39,5 +39,5 @@ def read_entry(cursor: Cursor, strokes: int, code_length: int) -> tuple[list[int
     listed = cursor.take(2 * cursor.number("H", "a line's number of strokes"), "a line's list of strokes")
     indices = np.frombuffer(listed, "<u2").tolist()
     if indices and max(indices) >= strokes:
-        raise Malformed(start, f"a line names stroke {max(indices)} of {strokes}")
+        raise MalformedFile(start, f"a line names stroke {max(indices)} of {strokes}")
     return indices, cursor.take(code_length * cursor.number("H", "a label's length"), "a label")

@@ -1,4 +1,4 @@
-"""What sample i says, and its ink."""
+"""The label and ink of sample i."""
 
 import logging
 from dataclasses import dataclass
@@ -14,40 +14,44 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Content:
-    """Holds no ink or text, so it travels lightly; each process opens the cached indexes at its first draw."""
+class InkSampler:
+    """Holds no ink or text, so it is cheap to pickle. Each process opens the cached indexes on first use."""
 
     settings: ContentSettings
     seed: int
     digest: str
     skips: dict[str, int]
     provenance: list[dict[str, Any]]
-    longest_label: int
-    least_count: int  # of samples, for the dictionary to be balanced
+    min_samples: int  # for the dictionary to be balanced
 
-    def draw(self, index: int) -> GlyphText | InkLine:
-        return mixer_of(self.settings, self.seed, self.digest).draw(index)
+    def sample(self, index: int) -> GlyphText | InkLine:
+        return cached_mixer(self.settings, self.seed, self.digest).sample(index)
+
+    def write(self, text: str, index: int) -> GlyphText:
+        """The given text, cleaned as any label is, in the hand of sample `index`. If that sample is a whole line,
+        another source writes it. Raises UserError if the ink cannot write the text."""
+        return cached_mixer(self.settings, self.seed, self.digest).write(text, index)
 
     def check_count(self, n: int) -> None:
-        if n < self.least_count:
+        if n < self.min_samples:
             raise UserError(
                 f"--n {n} is too few to show each character of {self.settings.dictionary} {self.settings.min_count} "
-                f"times. Use --n {self.least_count} or more, or lower min_count."
+                f"times. Use --n {self.min_samples} or more, or lower min_count."
             )
 
 
-def open_content(settings: ContentSettings, seed: int) -> Content:
+def open_sampler(settings: ContentSettings, seed: int) -> InkSampler:
     """Checks and indexes every input."""
     settings = ContentSettings(**{key: getattr(settings, key) for key in ContentSettings.model_fields})
     mixer = Mixer(settings, seed)
     for notice in mixer.notices:
         log.warning(notice)
     skips = dict(sorted(mixer.skips.items()))
-    return Content(settings, seed, mixer.digest, skips, mixer.provenance, mixer.longest_label, mixer.least_count)
+    return InkSampler(settings, seed, mixer.digest, skips, mixer.provenance, mixer.min_samples)
 
 
 @lru_cache(maxsize=8)
-def mixer_of(settings: ContentSettings, seed: int, digest: str) -> Mixer:
+def cached_mixer(settings: ContentSettings, seed: int, digest: str) -> Mixer:
     mixer = Mixer(settings, seed)
     if mixer.digest != digest:
         raise UserError("The ink or text here differs from what the run began with. Put it back, or start a new run.")

@@ -4,9 +4,9 @@ FULL_WIDTH = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
 SAME_SHAPE = dict(
     zip("￥￡￠―─－−‐‑・•‧∙⋯〜｡､｢｣﹑﹐﹔﹕﹖﹗○∶⟨⟩", "¥£¢——----····…~。、「」、,;:?!〇:〈〉", strict=True)
 )
-TWINS = FULL_WIDTH | SAME_SHAPE
+HOMOGLYPHS = FULL_WIDTH | SAME_SHAPE
 
 
-def plain_form(character: str) -> str:
-    """The one name under which a shape is kept: `,` for `，`."""
-    return TWINS.get(character, character)
+def canonical_form(character: str) -> str:
+    """The character under which the shared ink is stored: `,` for `，`."""
+    return HOMOGLYPHS.get(character, character)

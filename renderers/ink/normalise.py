@@ -3,7 +3,7 @@
 import numpy as np
 
 from synthgen.renderers.arrays import Floats
-from synthgen.renderers.ink.packed import edges
+from synthgen.renderers.ink.packed import offsets
 from synthgen.renderers.ink.strokes import Strokes
 
 MAX_WIDTH = 200  # in character heights; CASIA's lines are about 25
@@ -13,14 +13,14 @@ ELONGATED = 3.0  # a shorter line's slope cannot be told from its characters' sh
 FEW = 3  # characters
 
 
-class Unusable(Exception):
-    """Its text is the reason under which the line is counted."""
+class UnusableLine(Exception):
+    """The message is the reason under which the line is counted."""
 
 
-def level(strokes: Strokes, characters: int) -> Strokes:
+def normalise_line(strokes: Strokes, characters: int) -> Strokes:
     points = strokes.points.astype(np.float64)
-    ink = evenly_spread(points, strokes)
-    rotation = levelling_rotation(ink, characters)
+    ink = resample(points, strokes)
+    rotation = deskew_rotation(ink, characters)
     points, ink = points @ rotation, ink @ rotation
     width, height = np.ptp(points, axis=0)
     unit = character_height(ink)
@@ -28,18 +28,18 @@ def level(strokes: Strokes, characters: int) -> Strokes:
         unit = max(height, 0.6 * width / characters)
     pitch = width / unit / characters if unit > 0 else np.inf
     if pitch > WIDEST_PITCH or (pitch < NARROWEST_PITCH and characters > FEW):
-        raise Unusable("line whose ink does not fit its label")
+        raise UnusableLine("line whose ink does not fit its label")
     if height > MAX_HEIGHT * unit:
-        raise Unusable("line with ink far above or below it")
+        raise UnusableLine("line with ink far above or below it")
     if width > MAX_WIDTH * unit:
-        raise Unusable(f"line over {MAX_WIDTH} characters wide")
+        raise UnusableLine(f"line over {MAX_WIDTH} characters wide")
     return Strokes(((points - points.min(axis=0)) / unit).astype(np.float32), strokes.lengths)
 
 
-def evenly_spread(points: Floats, strokes: Strokes, count: int = 2000) -> Floats:
+def resample(points: Floats, strokes: Strokes, count: int = 2000) -> Floats:
     """Points at equal steps along the ink, so that a pause of the pen weighs nothing."""
     steps = np.hypot(*np.diff(points, axis=0).T)
-    steps[edges(strokes.lengths)[1:-1] - 1] = 0
+    steps[offsets(strokes.lengths)[1:-1] - 1] = 0
     if not steps.any():
         return points
     travelled = np.concatenate([[0], np.cumsum(steps)])
@@ -47,13 +47,13 @@ def evenly_spread(points: Floats, strokes: Strokes, count: int = 2000) -> Floats
     return np.column_stack([np.interp(stops, travelled, points[:, axis]) for axis in (0, 1)])
 
 
-def levelling_rotation(ink: Floats, characters: int) -> Floats:
+def deskew_rotation(ink: Floats, characters: int) -> Floats:
     (across, along), directions = np.linalg.eigh(np.cov(ink.T, bias=True))
     if characters < 2 or along <= ELONGATED**2 * across:
         return np.eye(2)
     cos, sin = directions[:, 1] * (1 if directions[0, 1] > 0 else -1)
     if abs(sin) > cos:
-        raise Unusable("vertical line")
+        raise UnusableLine("vertical line")
     return np.array([[cos, -sin], [sin, cos]])
 
 
