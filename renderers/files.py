@@ -6,17 +6,19 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
 from synthgen.configs.errors import UserError
+from synthgen.renderers.progress import tracked
+from synthgen.renderers.split_names import split_of
 
 MAX_ARCHIVE_MEMBERS = 2_000_000
 MAX_MEMBER_BYTES = 1 << 30  # unpacked; the largest file of CASIA or HCCDoc is far below a tenth of this
-LITTER = {"__macosx", "@eadir", "$recycle.bin", "system volume information", "thumbs.db", "desktop.ini"}
+LITTER = {"__macosx", "@eadir", "$recycle.bin", "system volume information", "thumbs.db", "desktop.ini", "lost+found"}
 UTF8_NAME_FLAG = 0x800
 # RuntimeError is what zipfile raises for a password or an unknown compression method.
 READ_ERRORS = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
@@ -53,14 +55,19 @@ class Member:
             return stream.read(max(0, min(size, self.size - offset)))
 
 
-def walk(path: Path, suffixes: Collection[str], skips: Counter[str]) -> list[Member]:
-    """The members whose names end in one of `suffixes`, in any letter case, sorted by name. The rest are counted."""
-    if not path.exists():
-        raise UserError(f"{path} does not exist. Check the path.")
+def walk(path: Path, suffixes: Collection[str], skips: Counter[str], encoding: str = "utf-8") -> list[Member]:
+    """The members whose names end in one of `suffixes`, in any letter case, sorted by name. The rest are counted.
+
+    `encoding` is that of the names in old zips.
+    """
     endings = tuple(suffix.lower() for suffix in suffixes)
     found = []
     try:
-        for member in folder_members(path, "", set(), skips) if path.is_dir() else file_members(path, "", skips):
+        if not path.exists():
+            raise UserError(f"{path} does not exist. Check the path.")
+        files = folder_files(path, "", set(), (), skips) if path.is_dir() else [(path, "")]
+        members = (member for file, prefix in files for member in file_members(file, prefix, skips, encoding))
+        for member in tracked(members, "Listing files"):
             if not member.name.lower().endswith(endings):
                 skips["other file type"] += 1
             elif member.entry is not None and member.size > MAX_MEMBER_BYTES:
@@ -72,24 +79,36 @@ def walk(path: Path, suffixes: Collection[str], skips: Counter[str]) -> list[Mem
     return sorted(found, key=lambda member: member.name)
 
 
-def folder_members(folder: Path, prefix: str, seen: set[Path], skips: Counter[str]) -> Iterator[Member]:
-    if folder.resolve() in seen:  # Links are followed, but never in a circle.
+def folder_files(
+    folder: Path, prefix: str, seen: set[tuple[Path, bool]], above: tuple[Path, ...], skips: Counter[str]
+) -> Iterator[tuple[Path, str]]:
+    """Each file, with the folders that lead to it. Links are followed, but never back up."""
+    real = folder.resolve()
+    if any(outer.is_relative_to(real) for outer in above):
+        skips["looping link"] += 1
         return
-    seen.add(folder.resolve())
+    # A folder is read once, and once more under a test split's name: another name must not hide that one.
+    visit = real, any(split_of(part) in ("test", "maybe") for part in prefix.split("/"))
+    if visit in seen:
+        return
+    seen.add(visit)
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: entry.name)
     for entry in entries:
+        path = folder / entry.name
         if is_litter(entry.name):
             skips["hidden or system file"] += 1
+        elif entry.is_symlink() and not path.exists():  # also one that leads to itself
+            skips["broken link or special file"] += 1
         elif entry.is_dir():
-            yield from folder_members(folder / entry.name, f"{prefix}{clean_name(entry.name)}/", seen, skips)
+            yield from folder_files(path, f"{prefix}{clean_name(entry.name)}/", seen, (*above, real), skips)
         elif entry.is_file():
-            yield from file_members(folder / entry.name, prefix, skips)
+            yield path, prefix
         else:
             skips["broken link or special file"] += 1
 
 
-def file_members(file: Path, prefix: str, skips: Counter[str]) -> Iterator[Member]:
+def file_members(file: Path, prefix: str, skips: Counter[str], encoding: str) -> Iterator[Member]:
     name = prefix + clean_name(file.name)
     if not name.lower().endswith(".zip"):
         yield Member(name, file, file.stat().st_size)
@@ -100,8 +119,7 @@ def file_members(file: Path, prefix: str, skips: Counter[str]) -> Iterator[Membe
         raise UserError(f"{file} is not a whole zip archive ({error}). Copy or download it again.") from None
     if len(entries) > MAX_ARCHIVE_MEMBERS:
         raise UserError(f"{file} has over {MAX_ARCHIVE_MEMBERS:,} members. Unzip it first.")
-    for info in entries:
-        inner = entry_name(info)
+    for info, inner in zip(entries, entry_names(entries, encoding), strict=True):
         if inner.endswith("/"):
             continue
         parts = [part for part in inner.split("/") if part not in ("", ".")]
@@ -113,15 +131,33 @@ def file_members(file: Path, prefix: str, skips: Counter[str]) -> Iterator[Membe
             yield Member("/".join([name, *parts]), file, info.file_size, info.filename)
 
 
-def entry_name(info: zipfile.ZipInfo) -> str:
-    # macOS and Info-ZIP write UTF-8 names without saying so, and zipfile then reads them as CP437.
-    raw = info.orig_filename.encode("utf-8" if info.flag_bits & UTF8_NAME_FLAG else "cp437")
-    return clean_name(raw.replace(b"\\", b"/"))
+def entry_names(entries: list[zipfile.ZipInfo], encoding: str) -> list[str]:
+    """zipfile takes every unflagged name for CP437, though macOS writes UTF-8 and Windows its own code page.
+
+    A GBK, Big5 or Shift JIS character may end in the byte of a backslash, so names are decoded before they are split.
+    """
+    names = [info.orig_filename for info in entries]
+    unflagged = [place for place, info in enumerate(entries) if not info.flag_bits & UTF8_NAME_FLAG]
+    decoded = legacy_text(
+        "\0".join(names[place].partition("\0")[0] for place in unflagged).encode("cp437"), encoding
+    ).split("\0")
+    for place, name in zip(unflagged, decoded, strict=False):
+        names[place] = name
+    return [clean_name(name.replace("\\", "/")) for name in names]
 
 
-def clean_name(name: str | bytes) -> str:
+def legacy_text(data: bytes, encoding: str) -> str:
+    """For file names, never for labels: a wrong code page misspells a name, but keeps it whole."""
+    for codec in ("utf-8", encoding, "gb18030", "cp932"):
+        with suppress(UnicodeError):
+            if "/".encode(codec) == b"/":
+                return data.decode(codec)
+    return data.decode("cp437")
+
+
+def clean_name(name: str) -> str:
     """The same text on every system, and always fit for JSON: bytes that are not UTF-8 are spelled out."""
-    raw = name if isinstance(name, bytes) else name.encode("utf-8", "surrogateescape")
+    raw = name.encode("utf-8", "surrogateescape")
     return unicodedata.normalize("NFC", raw.decode("utf-8", "backslashreplace"))
 
 

@@ -1,5 +1,6 @@
 import os
 import pickle
+import shutil
 import zipfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -28,17 +29,41 @@ def test_walk_reads_folders_and_zips_without_litter(tmp_path):
     assert [member.name for member in members] == ["Set.ZIP/ink/a.pot", "Set.ZIP/ink/b/手写 [1].POT", "z.pot"]
     assert [member.read().decode() for member in members] == ["a.pot", "b/手写 [1].POT", "z.pot"]
     assert members[0].read_range(2, 10**12) == members[2].read_range(2, 10**12) == b"pot"
-    assert skips == {"hidden or system file": 2, "other file type": 1}
+    assert skips == {"hidden or system file": 2, "other file type": 1, "looping link": 1}
 
 
-@pytest.mark.parametrize(("encoding", "name"), [("utf-8", "手写.pot"), ("gbk", "\\xca\\xd6\u0434.pot")])
-def test_zip_names_without_the_utf8_flag(tmp_path, encoding, name):
-    raw = "手写".encode(encoding)
-    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
-        archive.writestr("x" * len(raw) + ".pot", b"ink")
-    put(tmp_path / "a.zip", (tmp_path / "a.zip").read_bytes().replace(b"x" * len(raw), raw))
-    (member,) = members_of(tmp_path / "a.zip")
+def test_looping_links_are_counted_and_lead_nowhere(tmp_path):
+    put(tmp_path / "beside/b.pot", b"b")
+    root = put(tmp_path / "ink/deep/a.pot", b"a").parents[1]
+    for name, target in {"self": "self", "x.pot": "y.pot", "y.pot": "x.pot", "up": "..", "deep/top": "../.."}.items():
+        (root / name).symlink_to(target)
+    skips = Counter()
+    assert [member.name for member in walk(root, [".pot"], skips)] == ["deep/a.pot"]
+    assert skips == {"broken link or special file": 3, "looping link": 2}
+
+
+def legacy_zip(file, name):
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("x" * len(name), b"ink")
+    return put(file, file.read_bytes().replace(b"x" * len(name), name))
+
+
+# The second byte of 運, 功 and 表 is a backslash in these encodings.
+@pytest.mark.parametrize(
+    ("encoding", "given", "name"),
+    [
+        ("utf-8", "gbk", "手写/一.pot"),
+        ("gbk", "utf-8", "手写/運.pot"),
+        ("big5", "big5", "手寫/功.pot"),
+        ("cp932", "cp932", "手書き/表.pot"),
+        ("cp437", "utf-8", "é/café.pot"),
+    ],
+)
+def test_zip_names_without_the_utf8_flag(tmp_path, encoding, given, name):
+    archive = legacy_zip(tmp_path / "a.zip", name.encode(encoding))
+    (member,) = walk(archive, [".pot"], Counter(), given)
     assert (member.name, member.read()) == (f"a.zip/{name}", b"ink")
+    assert [member.name.count("/") for member in members_of(archive)] == [2]
 
 
 def test_broken_and_oversized_archives_are_refused_by_name(tmp_path, monkeypatch):
@@ -58,7 +83,7 @@ def test_digest_follows_contents_and_reads_them_once(tmp_path, monkeypatch):
     first = content_digest(members_of(file))
     assert content_digest(members_of(zipped(file.parent, tmp_path / "a.zip"))) == first
     with monkeypatch.context() as patch:
-        patch.setattr(cache, "member_digest", lambda member: pytest.fail("read again"))
+        patch.setattr(cache, "member_digest", lambda *_: pytest.fail("read again"))
         assert content_digest(members_of(file)) == first
     os.utime(put(file, b"two"), (1, 1))
     assert content_digest(members_of(file)) != first
@@ -82,3 +107,54 @@ def test_an_unwritable_cache_names_the_fix(tmp_path, monkeypatch):
     monkeypatch.setenv("SYNTHGEN_CACHE", str(put(tmp_path / "file", b"")))
     with pytest.raises(UserError, match="SYNTHGEN_CACHE"):
         cached("trial", "key", print)
+
+
+@pytest.mark.parametrize("home", ["file", "loop", "x" * 300], ids=["a file", "a looping link", "unreadable"])
+def test_an_unusable_home_names_the_fix(tmp_path, monkeypatch, home):
+    put(tmp_path / "file", b"")
+    (tmp_path / "loop").symlink_to("loop")
+    monkeypatch.delenv("SYNTHGEN_CACHE")
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path / home))
+    with pytest.raises(UserError, match="SYNTHGEN_CACHE"):
+        cached("trial", "key", print)
+
+
+def garble(file):
+    before = file.stat()
+    file.write_bytes(file.read_bytes()[::-1])
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+DAMAGE = {
+    "deleted": lambda file: file.unlink(),
+    "emptied": lambda file: file.write_bytes(b""),
+    "other JSON": lambda file: file.write_bytes(b'{"files": []}'),
+    "garbled": garble,
+    "folder deleted": lambda file: shutil.rmtree(file.parent),
+    "folder become a file": lambda file: (shutil.rmtree(file.parent), file.parent.touch()),
+}
+
+
+@pytest.mark.parametrize("name", ["small", "deep/large", cache.CHECKSUMS])
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_entry_is_built_again(name, damage):
+    contents = {"small": b"abc", "deep/large": b"a" + bytes(cache.ALWAYS_CHECKED)}
+    builds = []
+
+    def build(folder):
+        builds.append([put(folder / file, data) for file, data in contents.items()])
+
+    DAMAGE[damage](cached("trial", name + damage, build) / name)
+    folder = cached("trial", name + damage, build)
+    assert len(builds) == 2
+    assert all((folder / file).read_bytes() == data for file, data in contents.items())
+
+
+def test_a_warm_start_reads_no_large_file_and_a_copied_cache_is_kept(tmp_path, monkeypatch):
+    monkeypatch.setenv("SYNTHGEN_CACHE", str(tmp_path / "one"))
+    put(cached("trial", "key", lambda folder: put(folder / "a", bytes(cache.ALWAYS_CHECKED + 1))) / ".DS_Store", b"")
+    monkeypatch.setenv("SYNTHGEN_CACHE", str(shutil.copytree(tmp_path / "one", tmp_path / "two")))
+    cached("trial", "key", lambda _: pytest.fail("built again"))
+    monkeypatch.setattr(cache, "checksum", lambda _: pytest.fail("read again"))
+    cached("trial", "key", lambda _: pytest.fail("built again"))
