@@ -2,13 +2,12 @@
 
 import hashlib
 import json
-import mmap
-from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
-import numpy as np
+import pyarrow as pa
 
 from synthgen.configs.base import read_text
 from synthgen.configs.errors import UserError
@@ -19,8 +18,10 @@ from synthgen.renderers.text.cleaning import clean
 from synthgen.renderers.text.order import shuffled
 from synthgen.renderers.text.splitting import WORD, split_line
 
-FORMAT = 2  # Raise it when cleaning or splitting changes.
+FORMAT = 3  # Raise it when cleaning or splitting changes.
 MAX_FILE_BYTES = 512 << 20
+SCHEMA = pa.schema({"label": pa.string()})
+BATCH_LABELS = 1 << 16
 
 
 class Corpus:
@@ -38,13 +39,10 @@ class Corpus:
             for member, count in zip(members, summary["counts"], strict=True)
         ]
         self._key = f"{seed}/text"
-        self._edges = np.load(folder / "edges.npy", mmap_mode="r")
-        with (folder / "labels").open("rb") as file:
-            self._labels = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._labels = pa.ipc.open_file(pa.memory_map(str(folder / "labels.arrow"))).read_all()["label"]
 
     def label(self, position: int) -> str:
-        index = shuffled(position, len(self._edges) - 1, self._key)
-        return self._labels[self._edges[index] : self._edges[index + 1]].decode()
+        return self._labels[shuffled(position, len(self._labels), self._key)].as_py()
 
 
 def text_file(path: Path) -> Member:
@@ -60,20 +58,20 @@ def text_file(path: Path) -> Member:
 def build(folder: Path, paths: Sequence[Path], alphabet: Alphabet, limit: int) -> None:
     skips: Counter[str] = Counter()
     missing: Counter[str] = Counter()
-    edges, counts, longest, digest = array("q", [0]), [], 0, hashlib.sha256()
-    with (folder / "labels").open("wb") as file:
+    counts, longest, digest = [], 0, hashlib.sha256()
+    with (folder / "labels.arrow").open("wb") as file, pa.ipc.new_file(file, SCHEMA) as writer:
         for path in paths:
-            before = len(edges)
-            for line in read_text(path).split("\n"):
-                for label in labels_of(clean(line), alphabet, limit, skips, missing):
-                    edges.append(edges[-1] + file.write(label.encode()))
-                    digest.update(f"{label}\n".encode())
-                    longest = max(longest, len(label))
-            counts.append(len(edges) - before)
+            lines = read_text(path).split("\n")
+            labels = (label for line in lines for label in labels_of(clean(line), alphabet, limit, skips, missing))
+            counts.append(0)
+            while batch := list(islice(labels, BATCH_LABELS)):
+                writer.write_batch(pa.record_batch([batch], schema=SCHEMA))
+                digest.update("\n".join([*batch, ""]).encode())
+                longest = max(longest, *map(len, batch))
+                counts[-1] += len(batch)
             if not counts[-1]:
                 cause = f"there is no ink for {commonest(missing)}" if missing else "no line of it can be written"
                 raise UserError(f"{path} has no usable text: {cause}. Give other --text, or --ink that covers it.")
-    np.save(folder / "edges.npy", edges)
     summary = {"counts": counts, "longest": longest, "skips": skips, "missing": commonest(missing)}
     (folder / "summary.json").write_text(json.dumps(summary | {"digest": digest.hexdigest()}))
 
