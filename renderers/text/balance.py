@@ -39,9 +39,9 @@ class Balance:
         places = (
             divmod(place, len(group)) for place in range(start, min(start + self._length, len(group) * self._times))
         )
-        return "".join(lap_order(group, lap, self._seed)[place] for lap, place in places)
+        return "".join(epoch_order(group, epoch, self._seed)[place] for epoch, place in places)
 
 
 @lru_cache(maxsize=16)
-def lap_order(group: str, lap: int, seed: int) -> list[str]:
-    return Random(f"{seed}/balance/{lap}").sample(group, len(group))
+def epoch_order(group: str, epoch: int, seed: int) -> list[str]:
+    return Random(f"{seed}/balance/{epoch}").sample(group, len(group))

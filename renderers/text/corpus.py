@@ -62,7 +62,7 @@ def build(folder: Path, paths: Sequence[Path], alphabet: Alphabet, limit: int) -
     with (folder / "labels.arrow").open("wb") as file, pa.ipc.new_file(file, SCHEMA) as writer:
         for path in paths:
             lines = read_text(path).split("\n")
-            labels = (label for line in lines for label in labels_of(clean(line), alphabet, limit, skips, missing))
+            labels = (label for line in lines for label in line_labels(clean(line), alphabet, limit, skips, missing))
             counts.append(0)
             while batch := list(islice(labels, BATCH_LABELS)):
                 writer.write_batch(pa.record_batch([batch], schema=SCHEMA))
@@ -70,23 +70,25 @@ def build(folder: Path, paths: Sequence[Path], alphabet: Alphabet, limit: int) -
                 longest = max(longest, *map(len, batch))
                 counts[-1] += len(batch)
             if not counts[-1]:
-                cause = f"there is no ink for {commonest(missing)}" if missing else "no line of it can be written"
+                cause = (
+                    f"there is no ink for {describe_missing(missing)}" if missing else "no line of it can be written"
+                )
                 raise UserError(f"{path} has no usable text: {cause}. Give other --text, or --ink that covers it.")
-    summary = {"counts": counts, "longest": longest, "skips": skips, "missing": commonest(missing)}
+    summary = {"counts": counts, "longest": longest, "skips": skips, "missing": describe_missing(missing)}
     (folder / "summary.json").write_text(json.dumps(summary | {"digest": digest.hexdigest()}))
 
 
-def commonest(characters: Counter[str]) -> str:
+def describe_missing(characters: Counter[str]) -> str:
     return " ".join(f"{character} (U+{ord(character):04X})" for character, _ in characters.most_common(5))
 
 
-def labels_of(line: str, alphabet: Alphabet, limit: int, skips: Counter[str], missing: Counter[str]) -> Iterator[str]:
+def line_labels(line: str, alphabet: Alphabet, limit: int, skips: Counter[str], missing: Counter[str]) -> Iterator[str]:
     parts = [line]
     if not alphabet.characters.issuperset(line):
         lacking = [character for character in line if character not in alphabet.characters]
         missing.update(lacking)
         skips["text: character with no ink"] += len(lacking)
-        parts = around(line, set(lacking)) if 2 * len(lacking) <= len(line.replace(" ", "")) else []
+        parts = writable_parts(line, set(lacking)) if 2 * len(lacking) <= len(line.replace(" ", "")) else []
         if not parts:
             skips["text: line with too little ink"] += 1
     for part in parts:
@@ -97,7 +99,7 @@ def labels_of(line: str, alphabet: Alphabet, limit: int, skips: Counter[str], mi
                 skips["text: no one writer has all its characters"] += 1
 
 
-def around(line: str, lacking: set[str]) -> list[str]:
+def writable_parts(line: str, lacking: set[str]) -> list[str]:
     """The stretches between characters with no ink. A word goes whole, and leftover punctuation is no label."""
     line = WORD.sub(lambda word: word[0] if lacking.isdisjoint(word[0]) else "\n", line)
     stretches = line.translate(dict.fromkeys(map(ord, lacking), "\n")).split("\n")

@@ -9,17 +9,15 @@ from synthgen.configs.errors import UserError
 from synthgen.renderers.files import clean_name
 from synthgen.renderers.text.alphabet import Alphabet
 from synthgen.renderers.text.balance import Balance, read_dictionary
-from synthgen.renderers.text.corpus import Corpus, commonest
-from synthgen.renderers.text.invented import InventedText
+from synthgen.renderers.text.corpus import Corpus, describe_missing
+from synthgen.renderers.text.chinese import ChineseText
 
 
 class Labels:
     def __init__(self, settings: ContentSettings, alphabet: Alphabet, seed: int) -> None:
         limit = settings.max_length
         self._text = (
-            Corpus(settings.text, alphabet, limit, seed)
-            if settings.text
-            else InventedText(alphabet.common, limit, seed)
+            Corpus(settings.text, alphabet, limit, seed) if settings.text else ChineseText(alphabet.common, limit, seed)
         )
         self.skips, self.provenance = dict(self._text.skips), list(self._text.provenance)
         self.notices = [f"Text with no ink is left out, such as {self._text.missing}."] if self._text.missing else []
@@ -38,7 +36,7 @@ class Labels:
         if lacking:
             self.skips["dictionary: character with no ink"] = len(lacking)
             self.notices.append(
-                f"{len(lacking):,} characters of {path} have no ink and will not appear, such as {commonest(lacking)}."
+                f"{len(lacking):,} characters of {path} have no ink and will not appear, such as {describe_missing(lacking)}."
             )
         self.provenance.append(
             {"name": clean_name(path.name), "kind": "dictionary", "count": len(inked), "licence": ""}

@@ -7,13 +7,13 @@ ROUNDS = 4
 
 def shuffled(position: int, count: int, key: str) -> int:
     """An index below `count`. Each run of `count` positions gives every index once, in an order of its own."""
-    lap, index = divmod(position, count)
+    epoch, index = divmod(position, count)
     half = max(2, ((count - 1).bit_length() + 1) // 2)
     mask = (1 << half) - 1
     while True:  # A Feistel network permutes a power of four; walking on from too large a value permutes `count`.
         left, right = index >> half, index & mask
         for step in range(ROUNDS):
-            noise = blake2b(f"{key}/{lap}/{step}/{right}".encode(), digest_size=8).digest()
+            noise = blake2b(f"{key}/{epoch}/{step}/{right}".encode(), digest_size=8).digest()
             left, right = right, left ^ (int.from_bytes(noise) & mask)
         index = left << half | right
         if index < count:

@@ -10,14 +10,14 @@ OPENERS = "([{（［｛《〈「『【〖〔“‘"
 CLOSERS = ")]}）］｝》〉」』】〗〕”’"
 SENTENCE_ENDS = "。！？!?…"
 PAUSES = "，、；：,;:.—"
-LOOK_AROUND = 16  # characters past the limit that tell whether a word goes on
+LOOKAHEAD = 16  # characters past the limit that tell whether a word goes on
 
 
 def split_line(line: str, limit: int) -> Iterator[str]:
     """Pieces of a clean line, each at most `limit` long. Nothing is lost but the spaces at the cuts."""
     start = 0
     while len(line) - start > limit:
-        length = best_cut(line[start : start + limit + LOOK_AROUND], limit, len(line) - start)
+        length = best_cut(line[start : start + limit + LOOKAHEAD], limit, len(line) - start)
         yield line[start : start + length].rstrip()
         start += length + (line[start + length] == " ")
     if start < len(line):
@@ -28,12 +28,12 @@ def best_cut(head: str, limit: int, remaining: int) -> int:
     inside_words = {cut for word in WORD.finditer(head) for cut in range(word.start() + 1, word.end())}
     even_length = remaining / -(-remaining // limit)
 
-    def merit(cut: int) -> tuple[bool, bool, bool, int, float]:
+    def score(cut: int) -> tuple[bool, bool, bool, int, float]:
         before, after = head[cut - 1], head[cut]
-        strands_a_mark = before in OPENERS or after in CLOSERS + SENTENCE_ENDS + PAUSES
-        leaves_no_scrap = min(cut, remaining - cut) >= limit // 5
+        strands_punctuation = before in OPENERS or after in CLOSERS + SENTENCE_ENDS + PAUSES
+        is_long_enough = min(cut, remaining - cut) >= limit // 5
         last = head[:cut].rstrip(CLOSERS + " ")[-1:] or before
         pause = 3 if last in SENTENCE_ENDS else 2 if last in PAUSES else int(" " in (before, after) or after in OPENERS)
-        return cut not in inside_words, not strands_a_mark, leaves_no_scrap, pause, -abs(cut - even_length)
+        return cut not in inside_words, not strands_punctuation, is_long_enough, pause, -abs(cut - even_length)
 
-    return max(range(1, limit + 1), key=merit)
+    return max(range(1, limit + 1), key=score)

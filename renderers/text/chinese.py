@@ -13,7 +13,7 @@ UNITS = [*"个元人次天岁米分万号页", "kg", "cm", "℃", "", "", ""]
 LICENCE = "Word frequencies from wordfreq, CC BY-SA 4.0; see THIRD_PARTY_NOTICES.md"
 
 
-class InventedText:
+class ChineseText:
     def __init__(self, characters: frozenset[str], limit: int, seed: int) -> None:
         self._chinese, self._latin = open_vocabulary(characters)
         self._seed = seed
