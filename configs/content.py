@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Final, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from synthgen.configs.base import EncodingSettings, Settings, UserPath, UserPaths, as_list
+from synthgen.configs.languages import known_language
 
 BUILTIN: Final = "builtin"
 DEFAULT_MIN_COUNT = 10
@@ -31,6 +32,7 @@ def as_ink_settings(value: Any) -> Any:
 class ContentSettings(EncodingSettings):
     ink: Annotated[tuple[InkSetting, ...], BeforeValidator(as_ink_settings)] = ()  # none: the built-in strokes
     text: UserPaths = ()  # none: lines made up from word frequencies
+    language: Annotated[str, AfterValidator(known_language)] | None = None  # of the default text; none: Chinese
     text_column: str | None = None  # of a table: its name, or its number from 1
     max_length: int = Field(24, ge=1, le=MAX_LABEL_LENGTH)  # of a label taken from text; line ink is never cut
     dictionary: UserPath | None = None  # one character a line

@@ -20,6 +20,10 @@ class Alphabet:
         rare = [(character, hex(writers)) for character, writers in sorted(self.rare.items())]
         return hashlib.sha256(ascii((sorted(self.common), rare)).encode()).hexdigest()
 
+    def writes(self, text: str) -> bool:
+        """Whether one writer has ink for all of the text."""
+        return self.characters.issuperset(text) and (not self.rare or self.writers_of(text) != 0)
+
     def writers_of(self, text: str) -> int:
         """A bit for each writer who has all of the text's rare characters; -1, which is every bit, if it has none."""
         writers = -1

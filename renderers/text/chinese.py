@@ -1,8 +1,9 @@
-"""The default text: words drawn by frequency, with punctuation, numbers and some Latin. It has no grammar."""
+"""The default Chinese text: words drawn by frequency, with punctuation, numbers and some Latin. It has no grammar."""
 
 from math import ceil
 from random import Random
 
+from synthgen.renderers.text.alphabet import Alphabet
 from synthgen.renderers.text.vocabulary import Words, open_vocabulary
 
 PAUSES = [*"，" * 22, *"。" * 6, *"、" * 5, *"：：；！？", "——", "……", "·"]
@@ -10,38 +11,50 @@ ENDINGS = [*"。" * 12, *"，" * 5, *"！！？？；：."]
 BRACKETS = ["“”", "“”", "“”", "“”", "《》", "《》", "（）", "（）", "()", "‘’", "【】", "「」"]
 LIST_NUMBERS = ["{}.", "{}、", "({})"]
 UNITS = [*"个元人次天岁米分万号页", "kg", "cm", "℃", "", "", ""]
-LICENCE = "Word frequencies from wordfreq, CC BY-SA 4.0; see THIRD_PARTY_NOTICES.md"
+TRADITIONAL = str.maketrans("个岁万号页“”‘’", "個歲萬號頁「」『』")  # for the marks and units above
+MAX_MISFITS = 1000  # Only an alphabet of very few characters gets there.
 
 
 class ChineseText:
-    def __init__(self, characters: frozenset[str], limit: int, seed: int) -> None:
-        self._chinese, self._latin = open_vocabulary(characters)
+    def __init__(self, language: str, alphabet: Alphabet, limit: int, seed: int) -> None:
+        self._traditional = language == "zh-Hant"
+        # Simplified text keeps to what every writer has, so that any of them can write any label.
+        self._alphabet = alphabet if self._traditional else Alphabet(alphabet.common)
+        vocabulary = open_vocabulary(language, self._alphabet.characters)
+        self._chinese, self._latin = vocabulary.words, vocabulary.latin
         self._seed = seed
-        self.longest = limit
+        self.longest = self._limit = limit
         self.digest = self._chinese.digest + self._latin.digest
+        self.missing, self.provenance = vocabulary.missing, vocabulary.provenance
         self.skips: dict[str, int] = {}
-        self.missing = ""
-        words = len(self._chinese) + len(self._latin)
-        self.provenance = [{"name": "wordfreq", "kind": "word list", "count": words, "licence": LICENCE}]
+        self.notices: list[str] = []
 
     def label(self, position: int) -> str:
         rng = Random(f"{self._seed}/invented/{position}")
-        length = ceil(rng.triangular(0.1, 1, 0.5) * self.longest)
+        writes = self._alphabet.writes
+        length = ceil(rng.triangular(0.1, 1, 0.5) * self._limit)
         ending = rng.choice(ENDINGS) if length > 3 and rng.random() < 0.35 else ""
         line = rng.choice(LIST_NUMBERS).format(rng.randint(1, 9)) if length > 8 and rng.random() < 0.04 else ""
-        while (room := length - len(ending) - len(line)) > 0:
+        if not writes(line + ending):
+            line = ending = ""
+        misfits = 0
+        while (room := length - len(ending) - len(line)) > 0 and (misfits < MAX_MISFITS or not line):
             phrase = self._phrase(rng, after_chinese=not line[-1:].isascii() or not line)
             if line[-1:].isalpha() and len(line) > 1 and room > len(phrase) + 2 and rng.random() < 0.13:
                 phrase = rng.choice(PAUSES) + phrase
-            if len(phrase) <= room:
+            if self._traditional:
+                phrase = phrase.translate(TRADITIONAL)
+            if len(phrase) <= room and writes(line + phrase + ending):
                 line += phrase
+            else:
+                misfits += 1
         return line + ending
 
     def _phrase(self, rng: Random, after_chinese: bool) -> str:
         kind = rng.random() if after_chinese else 1
         if kind < 0.025:
             return number(rng)
-        if kind < 0.037:
+        if kind < 0.037 and len(self._latin):
             return latin(self._latin, rng)
         if kind < 0.052:
             opener, closer = tuple(rng.choice(BRACKETS))

@@ -15,10 +15,11 @@ from synthgen.renderers.cache import cached, content_digest
 from synthgen.renderers.files import Member, clean_name
 from synthgen.renderers.text.alphabet import Alphabet
 from synthgen.renderers.text.cleaning import clean
+from synthgen.renderers.text.missing import describe_missing
 from synthgen.renderers.text.order import shuffled
 from synthgen.renderers.text.splitting import WORD, split_line
 
-FORMAT = 3  # Raise it when cleaning or splitting changes.
+FORMAT = 4  # Raise it when cleaning or splitting changes.
 MAX_FILE_BYTES = 512 << 20
 SCHEMA = pa.schema({"label": pa.string()})
 BATCH_LABELS = 1 << 16
@@ -33,7 +34,8 @@ class Corpus:
         self.digest: str = summary["digest"]
         self.longest: int = summary["longest"]
         self.skips: dict[str, int] = summary["skips"]
-        self.missing: str = summary["missing"]
+        self.missing: Counter[str] = Counter(summary["missing"])
+        self.notices: list[str] = []
         self.provenance = [
             {"name": member.name, "kind": "text", "count": count, "licence": "Your own text: its licence applies."}
             for member, count in zip(members, summary["counts"], strict=True)
@@ -74,12 +76,8 @@ def build(folder: Path, paths: Sequence[Path], alphabet: Alphabet, limit: int) -
                     f"there is no ink for {describe_missing(missing)}" if missing else "no line of it can be written"
                 )
                 raise UserError(f"{path} has no usable text: {cause}. Give other --text, or --ink that covers it.")
-    summary = {"counts": counts, "longest": longest, "skips": skips, "missing": describe_missing(missing)}
+    summary = {"counts": counts, "longest": longest, "skips": skips, "missing": missing}
     (folder / "summary.json").write_text(json.dumps(summary | {"digest": digest.hexdigest()}))
-
-
-def describe_missing(characters: Counter[str]) -> str:
-    return " ".join(f"{character} (U+{ord(character):04X})" for character, _ in characters.most_common(5))
 
 
 def line_labels(line: str, alphabet: Alphabet, limit: int, skips: Counter[str], missing: Counter[str]) -> Iterator[str]:

@@ -9,19 +9,24 @@ from synthgen.configs.errors import UserError
 from synthgen.renderers.files import clean_name
 from synthgen.renderers.text.alphabet import Alphabet
 from synthgen.renderers.text.balance import Balance, read_dictionary
-from synthgen.renderers.text.corpus import Corpus, describe_missing
 from synthgen.renderers.text.chinese import ChineseText
+from synthgen.renderers.text.corpus import Corpus
+from synthgen.renderers.text.missing import describe_missing
+from synthgen.renderers.text.sentences import SentenceText
 
 
 class Labels:
     def __init__(self, settings: ContentSettings, alphabet: Alphabet, seed: int) -> None:
         limit = settings.max_length
-        self._text = (
-            Corpus(settings.text, alphabet, limit, seed) if settings.text else ChineseText(alphabet.common, limit, seed)
-        )
+        self._text = open_text(settings, alphabet, seed)
         self.skips, self.provenance = dict(self._text.skips), list(self._text.provenance)
-        self.notices = [f"Text with no ink is left out, such as {self._text.missing}."] if self._text.missing else []
+        self.notices = list(self._text.notices)
+        # Every character that lacked ink, the commonest first, with how often the text and the dictionary hold it.
+        self.missing = Counter(self._text.missing)
+        if self.missing:
+            self.notices.append(f"Text with no ink is left out, such as {describe_missing(self.missing)}.")
         classes = self._inked_classes(settings.dictionary, alphabet) if settings.dictionary else []
+        self.missing = Counter(dict(self.missing.most_common()))
         self._balance = Balance(classes, settings.min_count, alphabet, limit, seed)
         self.balancing = len(self._balance)
         self.longest = max(self._text.longest, min(limit, len(classes) * settings.min_count))
@@ -34,10 +39,10 @@ class Labels:
         if not inked:
             raise UserError(f"The dictionary {path} has no character with ink. List one character on each line.")
         if lacking:
+            self.missing += lacking
             self.skips["dictionary: character with no ink"] = len(lacking)
-            self.notices.append(
-                f"{len(lacking):,} characters of {path} have no ink and will not appear, such as {describe_missing(lacking)}."
-            )
+            examples = describe_missing(lacking)
+            self.notices.append(f"{len(lacking):,} entries of {path} have no ink and will not appear: {examples}.")
         self.provenance.append(
             {"name": clean_name(path.name), "kind": "dictionary", "count": len(inked), "licence": ""}
         )
@@ -47,3 +52,11 @@ class Labels:
         if position < self.balancing:
             return self._balance.label(position)
         return self._text.label(position - self.balancing)
+
+
+def open_text(settings: ContentSettings, alphabet: Alphabet, seed: int) -> Corpus | ChineseText | SentenceText:
+    if settings.text:
+        return Corpus(settings.text, alphabet, settings.max_length, seed)
+    language = settings.language or "zh"
+    kind = ChineseText if language.startswith("zh") else SentenceText
+    return kind(language, alphabet, settings.max_length, seed)

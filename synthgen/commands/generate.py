@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from synthgen.commands.options import Config, Encoding, Ink, Model, Seed, Styles, Text, TextColumn
+from synthgen.commands.options import Config, Encoding, Ink, Language, Model, Seed, Styles, Text, TextColumn
 
 
 def generate(
@@ -13,6 +13,7 @@ def generate(
     out: Annotated[str | None, Option(metavar="DIR", help="A folder or s3://BUCKET/PREFIX. [default: dataset]")] = None,
     ink: Ink = None,
     text: Text = None,
+    language: Language = None,
     text_column: TextColumn = None,
     encoding: Encoding = None,
     styles: Styles = None,
@@ -42,6 +43,7 @@ def generate(
         out=out,
         ink=ink,
         text=text,
+        language=language,
         text_column=text_column,
         encoding=encoding,
         styles=styles,

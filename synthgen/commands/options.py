@@ -7,6 +7,9 @@ from typer import Option
 
 Ink = Annotated[list[Path] | None, Option(help="Pen ink: POT, WPTT, DGRL or InkML. Repeatable.")]
 Text = Annotated[list[Path] | None, Option(help="UTF-8 text, a sample a line. Repeatable.")]
+Language = Annotated[
+    str | None, Option(metavar="CODE", help="The default text's language: en, fr, ru, ar, ja and more. [default: zh]")
+]
 TextColumn = Annotated[
     str | None,
     Option(metavar="NAME", help="The column of a table that holds the text: its name, or its number from 1."),

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from synthgen.commands.options import Config, Encoding, Ink, Model, Seed, Styles, Text, TextColumn
+from synthgen.commands.options import Config, Encoding, Ink, Language, Model, Seed, Styles, Text, TextColumn
 
 
 def preview(
@@ -12,6 +12,7 @@ def preview(
     steps: Annotated[bool, Option("--steps", help="Show each sample's style and skeleton beside it.")] = False,
     ink: Ink = None,
     text: Text = None,
+    language: Language = None,
     text_column: TextColumn = None,
     encoding: Encoding = None,
     styles: Styles = None,
@@ -28,7 +29,7 @@ def preview(
 
     require_sheet_path(out)
     flags = {"ink": ink, "text": text, "styles": styles, "model": model, "seed": seed}
-    flags |= {"text_column": text_column, "encoding": encoding}
+    flags |= {"language": language, "text_column": text_column, "encoding": encoding}
     sheet, labels = preview_sheet(Recipe.open(load_settings(GenerateSettings, [config], n=n, **flags)), n, steps)
     save_picture(out, sheet)
     print(*labels, sep="\n")

@@ -64,7 +64,7 @@ def test_an_untidy_file_equals_the_clean_one(from_text, data):
     assert from_text("今天 好\ncafe\n").digest != tidy.digest
 
 
-@pytest.mark.parametrize("encoding", ["gbk", "utf-16"])
+@pytest.mark.parametrize("encoding", ["gbk", "big5"])
 def test_another_encoding_is_refused_by_name(from_text, encoding):
     with pytest.raises(UserError, match=r"text\.txt is not UTF-8"):
         from_text("今天天气".encode(encoding))
