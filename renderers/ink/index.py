@@ -20,7 +20,7 @@ KINDS: dict[str, type[IndexedSource]] = {
     "lines": PenLines,
 }
 FORMATS = {suffix: name for kind in KINDS.values() for suffix, name in kind.formats.items()}
-CACHE_VERSION = 3  # Raise it when any reader, or what is done to its ink, changes.
+CACHE_VERSION = 4  # Raise it when any reader, or what is done to its ink, changes.
 MAX_FILE_BYTES = 256 << 20
 
 

@@ -11,6 +11,7 @@ MAX_HEIGHT = 3.5
 NARROWEST_PITCH, WIDEST_PITCH = 0.08, 4.0  # width for each character of the label
 ELONGATED = 3.0  # a shorter line's slope cannot be told from its characters' shapes
 FEW = 3  # characters
+MAX_FORMULA_HEIGHT = 6.0  # in median strokes, which are then about 9 pixels high in an image of 64
 
 
 class UnusableLine(Exception):
@@ -31,6 +32,21 @@ def normalise_line(strokes: Strokes, characters: int) -> Strokes:
         raise UnusableLine("line whose ink does not fit its label")
     if height > MAX_HEIGHT * unit:
         raise UnusableLine("line with ink far above or below it")
+    if width > MAX_WIDTH * unit:
+        raise UnusableLine(f"line over {MAX_WIDTH} characters wide")
+    return Strokes(((points - points.min(axis=0)) / unit).astype(np.float32), strokes.lengths)
+
+
+def normalise_formula(strokes: Strokes) -> Strokes:
+    """Scaled by its median stroke, and never rotated: fractions and exponents are no slope."""
+    points, starts = strokes.points.astype(np.float64), offsets(strokes.lengths)[:-1]
+    sizes = (np.maximum.reduceat(points, starts) - np.minimum.reduceat(points, starts)).max(axis=1)
+    if not sizes.any():
+        raise UnusableLine("line whose ink does not fit its label")
+    unit = np.median(sizes[sizes > 0.2 * np.median(sizes[sizes > 0])])  # without the dots
+    width, height = np.ptp(points, axis=0)
+    if height > MAX_FORMULA_HEIGHT * unit:
+        raise UnusableLine("formula too tall to read in one line")
     if width > MAX_WIDTH * unit:
         raise UnusableLine(f"line over {MAX_WIDTH} characters wide")
     return Strokes(((points - points.min(axis=0)) / unit).astype(np.float32), strokes.lengths)

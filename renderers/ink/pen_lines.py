@@ -14,9 +14,10 @@ from synthgen.renderers.ink.formats.binary import RawLine
 from synthgen.renderers.ink.formats.dgrl import read_dgrl
 from synthgen.renderers.ink.formats.inkml import read_inkml
 from synthgen.renderers.ink.formats.wptt import read_wptt
-from synthgen.renderers.ink.normalise import UnusableLine, normalise_line
+from synthgen.renderers.ink.normalise import UnusableLine, normalise_formula, normalise_line
 from synthgen.renderers.ink.packed import PackedStrokes
 from synthgen.renderers.ink.reading import InkFiles, suffix_of
+from synthgen.renderers.ink.rows import has_several_rows
 from synthgen.renderers.ink.source import CASIA_LICENCE, OWN_LICENCE, IndexedSource
 from synthgen.renderers.ink.store import StrokeStore, StrokeStoreWriter
 from synthgen.renderers.ink.strokes import InkLine
@@ -31,7 +32,13 @@ def parse_page(contents: dict[str, bytes], skips: Counter[str]) -> list[RawLine]
     lines = []
     for line in READERS[suffix_of(name)](data, skips):
         try:
-            lines.append(replace(line, strokes=normalise_line(line.strokes, len(line.label))))
+            strokes = (
+                normalise_formula(line.strokes) if line.is_formula else normalise_line(line.strokes, len(line.label))
+            )
+            may_be_paragraph = suffix_of(name) not in CASIA_SUFFIXES and not line.is_formula
+            if may_be_paragraph and has_several_rows(strokes, len(line.label)):
+                raise UnusableLine("transcription of several lines")
+            lines.append(replace(line, strokes=strokes))
         except UnusableLine as reason:
             skips[str(reason)] += 1
     return lines

@@ -22,6 +22,7 @@ class RawLine:
     label: str
     strokes: Strokes
     writer: str | None = None  # where the file names one
+    is_formula: bool = False
 
 
 class Cursor:

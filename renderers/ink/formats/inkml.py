@@ -1,47 +1,49 @@
 """W3C InkML: traces, with transcriptions on the whole file or on groups of traces."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
-from xml.etree.ElementTree import Element, ParseError, TreeBuilder
+from xml.etree.ElementTree import Element
 
 import numpy as np
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import DefusedXMLParser
 
 from synthgen.renderers.arrays import Floats
 from synthgen.renderers.ink.formats.binary import MalformedFile, RawLine
-from synthgen.renderers.ink.formats.inkml_traces import parse_trace
+from synthgen.renderers.ink.formats.inkml_contexts import read_traces
+from synthgen.renderers.ink.formats.inkml_document import GROUPS, Document
 from synthgen.renderers.ink.strokes import Strokes
 from synthgen.renderers.text.cleaning import clean
 
 MAX_BYTES = 64 << 20
-MAX_DEPTH = 64
-TRANSCRIPTIONS = ("truth", "transcription", "label", "text")
-GROUPS = ("traceGroup", "traceView")
-ID_KEYS = ("{http://www.w3.org/XML/1998/namespace}id", "id")
+TRANSCRIPTIONS = ("truth", "transcription", "normalizedlabel", "label", "text")
+WRITERS = ("writer", "writerid", "authorid")
+# Values of <annotation type="type">. Such a group's transcription describes it, as `canceling` or `top-left` do.
+STRUCK_OUT = re.compile(r"correction|garbage|cancel|delet|eras|strike|struck|scratch|scribble|cross(ed)?[\W_]?out")
+NOT_WRITING = re.compile(r"marking|drawing|diagram|arrow|structure")
+LATEX = re.compile(r"^\$.*\$$|\\[a-zA-Z{]|\^|_\s*[{\\]|\b\w\s*_\s*\w\b", re.S)
+SYMBOL = re.compile(r"\\[a-zA-Z]+|\\?.")
+PLACEHOLDER = re.compile(r"<\w+ ?/>")  # IAMonDo's <Symbol/>
+SPACE_BEFORE_PUNCTUATION = re.compile(r"(?<=\S) (?=[,.;:!?]+( |$))")
 
 
 def read_inkml(data: bytes, skips: Counter[str]) -> list[RawLine]:
     if len(data) > MAX_BYTES:
         raise MalformedFile(MAX_BYTES, f"it passes the limit of {MAX_BYTES >> 20} MiB")
-    document = Document(data)
-    writer = clean(annotation(document.root, ("writer",))) or None
+    page = Page(Document(data))
+    writer = clean(annotation(page.document.root, WRITERS)) or None
     lines, used = [], set()
-    for element in document.line_elements(document.root):
-        label, parts = annotation(element, TRANSCRIPTIONS), document.parts(element)
+    for element in page.line_elements(page.document.root):
+        parts = page.document.parts(element)
         used.update(parts)
-        if "\n" in label:
-            skips["transcription of several lines"] += 1
-        elif any("from" in part.attrib or "to" in part.attrib for part in parts):
-            skips["line that takes part of a trace"] += 1
-        elif strokes := document.strokes(parts):
-            origin = strokes[0][0]  # Tablet coordinates can be too large for float32.
-            lines.append(RawLine(clean(label), Strokes.of([stroke - origin for stroke in strokes]), writer))
-        else:
-            skips["line with no ink"] += 1
-    skips.update("trace with no transcription" for trace in document.traces if trace not in used)
+        if reason := page.reason_to_skip(element, parts):
+            skips[reason] += 1
+            continue
+        strokes = page.strokes(parts)
+        origin = strokes[0][0]  # Tablet coordinates can be too large for float32.
+        ink = Strokes.of([stroke - origin for stroke in strokes])
+        lines.append(RawLine(label_of(element), ink, writer, is_formula(element)))
+    skips.update("trace with no transcription" for trace in page.traces if trace not in used)
     return lines
 
 
@@ -50,103 +52,95 @@ def annotation(element: Element, types: tuple[str, ...]) -> str:
     return next((notes[kind].strip() for kind in types if clean(notes.get(kind, ""))), "")
 
 
-class LocatingBuilder(TreeBuilder):
-    """Drops namespaces, and notes the byte at which each element starts."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.parser: Any = DefusedXMLParser(target=self)  # refuses entities and outside references
-        self.expat = self.parser.parser
-        self.offsets: dict[Element, int] = {}
-        self.depth = 0
-
-    def start(self, tag: Any, attributes: Any, /) -> Element:
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise MalformedFile(self.expat.CurrentByteIndex, f"elements nest over {MAX_DEPTH} deep")
-        element = super().start(tag.rpartition("}")[2], attributes)
-        self.offsets[element] = self.expat.CurrentByteIndex
-        return element
-
-    def end(self, tag: Any, /) -> Element:
-        self.depth -= 1
-        return super().end(tag.rpartition("}")[2])
+def type_of(element: Element) -> str:
+    return annotation(element, ("type",)).lower()
 
 
-class Document:
-    def __init__(self, data: bytes) -> None:
-        builder = LocatingBuilder()
-        try:
-            builder.parser.feed(data)
-            self.root: Element = builder.parser.close()
-        except DefusedXmlException:
-            raise MalformedFile(builder.expat.CurrentByteIndex, "it declares XML entities, which are refused") from None
-        except (ParseError, ValueError, LookupError) as error:
-            raise MalformedFile(
-                max(0, builder.expat.ErrorByteIndex), f"it is not well-formed UTF-8 XML ({error})"
-            ) from None
-        self.offsets = builder.offsets
-        if self.root.tag != "ink":
-            raise MalformedFile(self.offsets[self.root], "the outermost element is not <ink>")
-        self.by_id = {node.attrib[key]: node for node in self.root.iter() for key in ID_KEYS if key in node.attrib}
-        self.traces = self.read_traces()
+def transcription(element: Element) -> str:
+    kind = type_of(element)
+    return "" if STRUCK_OUT.search(kind) or NOT_WRITING.match(kind) else annotation(element, TRANSCRIPTIONS)
 
-    def read_traces(self) -> dict[Element, Floats]:
-        columns, signs, channels = self.trace_format()
-        traces = {}
-        for trace in self.root.iter("trace"):
-            try:
-                points = parse_trace(trace.text or "", columns, channels)
-            except ValueError as error:
-                raise MalformedFile(self.offsets[trace], f"in a trace, {error}") from None
-            if len(points) and trace.get("type") != "penUp":
-                traces[trace] = points * signs
-        return traces
 
-    def trace_format(self) -> tuple[tuple[int, int], tuple[int, ...], int | None]:
-        """Where X and Y stand in a point, which way they run, and the most values that a point has."""
-        layouts, most = set(), 0
-        for layout in self.root.iter("traceFormat"):
-            channels = list(layout.iter("channel"))
-            names = [channel.get("name", "").upper() for channel in channels]
-            if not {"X", "Y"} <= set(names):
-                raise MalformedFile(self.offsets[layout], "a traceFormat has no X and Y")
-            columns = names.index("X"), names.index("Y")
-            layouts.add((columns, tuple(-1 if channels[at].get("orientation") == "-ve" else 1 for at in columns)))
-            most = max(most, len(channels))
-            if len(layouts) > 1:
-                raise MalformedFile(self.offsets[layout], "two traceFormats place X and Y differently")
-        return (*layouts.pop(), most) if layouts else ((0, 1), (1, 1), None)
+def label_of(element: Element) -> str:
+    label = clean(transcription(element))
+    if type_of(element) == "textline":  # IAMonDo joins words with spaces, and counts punctuation as words.
+        return SPACE_BEFORE_PUNCTUATION.sub("", label)
+    return label
 
-    def parts(self, element: Element) -> list[Element]:
-        """The element and every trace and group that it holds or refers to, each once."""
-        found: dict[Element, None] = {}
-        waiting = [element]
-        while waiting:
-            if (part := waiting.pop()) in found:
-                continue
-            found[part] = None
-            waiting += [child for child in reversed(part) if child.tag in ("trace", *GROUPS)]
-            if reference := part.get("traceDataRef", "").removeprefix("#"):
-                if reference not in self.by_id:
-                    raise MalformedFile(self.offsets[part], f"no trace is named {reference[:40]!r}")
-                waiting.append(self.by_id[reference])
-        return list(found)
+
+def is_formula(element: Element) -> bool:
+    return bool(
+        LATEX.search(transcription(element))
+        or type_of(element) in ("formula", "math", "equation")
+        or element.find("annotationXML//math") is not None  # CROHME
+        or annotation(element, ("normalizedlabel",))  # MathWriting
+    )
+
+
+def characters_of(*elements: Element) -> Counter[str]:
+    return Counter("".join("".join(map(transcription, elements)).casefold().split()))
+
+
+class Page:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.traces = read_traces(document)
+        struck = [group for tag in GROUPS for group in document.root.iter(tag) if STRUCK_OUT.search(type_of(group))]
+        self._struck_out = {part for group in struck for part in document.parts(group)}
 
     def strokes(self, parts: list[Element]) -> list[Floats]:
-        return [self.traces[part] for part in parts if part in self.traces]
+        return [points for part in parts if (points := self.traces.get(part)) is not None]
 
     def line_elements(self, element: Element) -> Iterator[Element]:
-        """The outermost transcribed elements, passing into those that are paragraphs."""
-        inner = [line for child in element if child.tag in GROUPS for line in self.line_elements(child)]
-        label = annotation(element, TRANSCRIPTIONS)
-        yield from inner if not label or (inner and ("\n" in label or self.stacked(inner))) else [element]
+        """The outermost transcribed elements. A paragraph gives its parts instead."""
+        inner = self._inner_lines(element)
+        yield from inner if not transcription(element) or self._is_paragraph(element, inner) else [element]
 
-    def stacked(self, elements: list[Element]) -> bool:
+    def reason_to_skip(self, element: Element, parts: list[Element]) -> str | None:
+        label = transcription(element)
+        if not self._struck_out.isdisjoint(parts):
+            return "line with struck-out ink"
+        if "\n" in label and not is_formula(element):
+            return "transcription of several lines"
+        if any("from" in part.attrib or "to" in part.attrib for part in parts):
+            return "line that takes part of a trace"
+        if any(part in self.traces and self.traces[part] is None for part in parts):
+            return "line whose canvas transform is not affine"
+        if self._is_symbol_list(element):
+            return "formula with no transcription"
+        if has_unlabelled_ink(label, parts[1:]):
+            return "line with unlabelled ink"
+        return None if self.strokes(parts) else "line with no ink"
+
+    def _inner_lines(self, element: Element) -> list[Element]:
+        return [line for child in element if child.tag in GROUPS for line in self.line_elements(child)]
+
+    def _is_paragraph(self, element: Element, inner: list[Element]) -> bool:
+        # A formula's parts lie under one another too, but they do not spell its label.
+        if not inner or (is_formula(element) and characters_of(element) != characters_of(*inner)):
+            return False
+        return "\n" in transcription(element) or self._are_stacked(inner)
+
+    def _are_stacked(self, elements: list[Element]) -> bool:
         """Whether one group of several characters lies under the one before, as a new line does."""
-        phrases = [element for element in elements if len(annotation(element, TRANSCRIPTIONS)) > 1]
-        inks = [np.vstack(strokes) for element in phrases if (strokes := self.strokes(self.parts(element)))]
+        phrases = [element for element in elements if not SYMBOL.fullmatch(transcription(element))]
+        inks = [np.vstack(strokes) for element in phrases if (strokes := self.strokes(self.document.parts(element)))]
         return any(
             np.median(lower[:, 1]) > upper[:, 1].max() and lower[:, 0].min() < np.median(upper[:, 0])
             for upper, lower in pairwise(inks)
         )
+
+    def _is_symbol_list(self, element: Element) -> bool:
+        """CROHME groups a formula's symbols under a heading such as `Segmentation`, which is not their label."""
+        if element is self.document.root or not re.fullmatch(r"[A-Za-z ]{4,}", transcription(element)):
+            return False
+        inner = self._inner_lines(element)
+        symbols = bool(inner) and all(SYMBOL.fullmatch(transcription(part)) for part in inner)
+        return symbols and not characters_of(*inner) <= characters_of(element)
+
+
+def has_unlabelled_ink(label: str, parts: list[Element]) -> bool:
+    """A drawing, a placeholder, or a word without a transcription among words that have one."""
+    words = [transcription(part) for part in parts if type_of(part) in ("word", "symbol")]
+    drawings = any(NOT_WRITING.match(type_of(part)) for part in parts)
+    return drawings or bool(words and PLACEHOLDER.search(label)) or (any(words) and not all(words))
