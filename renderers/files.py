@@ -5,7 +5,7 @@ import unicodedata
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -55,23 +55,41 @@ class Member:
             return stream.read(max(0, min(size, self.size - offset)))
 
 
-def walk(path: Path, suffixes: Collection[str], skips: Counter[str], encoding: str = "utf-8") -> list[Member]:
+def reraise(error: UserError) -> None:
+    raise error from None
+
+
+def walk(
+    path: Path,
+    suffixes: Collection[str],
+    skips: Counter[str],
+    encoding: str = "utf-8",
+    on_error: Callable[[UserError], None] = reraise,
+) -> list[Member]:
     """The members whose names end in one of `suffixes`, in any letter case, sorted by name. The rest are counted.
 
-    `encoding` is that of the names in old zips.
+    `encoding` is that of the names in old zips. `on_error` gets each folder, zip or member that cannot be used; if it
+    returns, the walk goes on without that one.
     """
     endings = tuple(suffix.lower() for suffix in suffixes)
     found = []
+
+    def members_of(file: Path, prefix: str) -> Iterator[Member]:
+        try:
+            yield from file_members(file, prefix, skips, encoding)
+        except (UserError, OSError) as error:
+            on_error(error if isinstance(error, UserError) else unreadable(file, error))
+
     try:
         if not path.exists():
             raise UserError(f"{path} does not exist. Check the path.")
-        files = folder_files(path, "", set(), (), skips) if path.is_dir() else [(path, "")]
-        members = (member for file, prefix in files for member in file_members(file, prefix, skips, encoding))
+        files = folder_files(path, "", set(), (), skips, on_error) if path.is_dir() else [(path, "")]
+        members = (member for file, prefix in files for member in members_of(file, prefix))
         for member in tracked(members, "Listing files"):
             if not member.name.lower().endswith(endings):
                 skips["other file type"] += 1
             elif member.entry is not None and member.size > MAX_MEMBER_BYTES:
-                raise UserError(f"{member.location} unpacks to over {MAX_MEMBER_BYTES >> 30} GiB. Unzip it first.")
+                on_error(UserError(f"{member.location} unpacks to over {MAX_MEMBER_BYTES >> 30} GiB. Unzip it first."))
             else:
                 found.append(member)
     except OSError as error:
@@ -80,7 +98,12 @@ def walk(path: Path, suffixes: Collection[str], skips: Counter[str], encoding: s
 
 
 def folder_files(
-    folder: Path, prefix: str, seen: set[tuple[Path, bool]], above: tuple[Path, ...], skips: Counter[str]
+    folder: Path,
+    prefix: str,
+    seen: set[tuple[Path, bool]],
+    above: tuple[Path, ...],
+    skips: Counter[str],
+    on_error: Callable[[UserError], None],
 ) -> Iterator[tuple[Path, str]]:
     """Each file, with the folders that lead to it. Links are followed, but never back up."""
     real = folder.resolve()
@@ -92,8 +115,12 @@ def folder_files(
     if visit in seen:
         return
     seen.add(visit)
-    with os.scandir(folder) as listing:
-        entries = sorted(listing, key=lambda entry: entry.name)
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+    except OSError as error:
+        on_error(unreadable(folder, error))
+        return
     for entry in entries:
         path = folder / entry.name
         if is_litter(entry.name):
@@ -101,7 +128,7 @@ def folder_files(
         elif entry.is_symlink() and not path.exists():  # also one that leads to itself
             skips["broken link or special file"] += 1
         elif entry.is_dir():
-            yield from folder_files(path, f"{prefix}{clean_name(entry.name)}/", seen, (*above, real), skips)
+            yield from folder_files(path, f"{prefix}{clean_name(entry.name)}/", seen, (*above, real), skips, on_error)
         elif entry.is_file():
             yield path, prefix
         else:

@@ -1,19 +1,18 @@
 """What `synthgen inspect` says and shows about ink."""
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 from statistics import median
 from typing import Any
 
-from synthgen.renderers.files import walk
-from synthgen.renderers.ink.index import FORMATS, InkIndex
+from synthgen.renderers.ink.index import InkIndex, find_ink
 from synthgen.renderers.ink.strokes import GlyphText, InkLine
+from synthgen.renderers.styles.pictures import Skips
 
 
 def holds_ink(path: Path) -> bool:
-    return bool(walk(path, FORMATS, Counter()))
+    return bool(find_ink(path, Skips()))
 
 
 def describe_ink(path: Path) -> dict[str, Any]:
@@ -27,7 +26,8 @@ def describe_ink(path: Path) -> dict[str, Any]:
         "glyphs": sum(len(source) for source in sources if source.alphabet),
         "characters": len({character for source in sources for character in source.characters}),
         "sizes": {name: spread(values) for source in sources for name, values in source.sizes().items()},
-        "skips": index.skips,
+        "skips": dict(+index.skips.counts),
+        "skipped": index.skips.names,
     }
 
 

@@ -6,13 +6,14 @@ from collections import Counter
 from pathlib import Path
 
 from synthgen.configs.errors import UserError
-from synthgen.renderers.cache import cached, content_digest
+from synthgen.renderers.cache import cached
 from synthgen.renderers.files import Member, walk
 from synthgen.renderers.ink.pen_glyphs import PenGlyphs
 from synthgen.renderers.ink.pen_lines import PenLines
-from synthgen.renderers.ink.reading import InkFiles, suffix_of
+from synthgen.renderers.ink.reading import BAD_FILES, DAMAGED, OVERSIZED, UNREADABLE, InkFiles, hash_readable, suffix_of
 from synthgen.renderers.ink.source import IndexedSource
 from synthgen.renderers.splits import without_test_splits
+from synthgen.renderers.styles.pictures import Skips
 
 # Every kind of ink that is read from files, by the name of its folder in the index.
 KINDS: dict[str, type[IndexedSource]] = {
@@ -20,38 +21,62 @@ KINDS: dict[str, type[IndexedSource]] = {
     "lines": PenLines,
 }
 FORMATS = {suffix: name for kind in KINDS.values() for suffix, name in kind.formats.items()}
-CACHE_VERSION = 4  # Raise it when any reader, or what is done to its ink, changes.
+CACHE_VERSION = 5  # Raise it when any reader, or what is done to its ink, changes.
 MAX_FILE_BYTES = 256 << 20
+MAX_BYTES_BY_SUFFIX = {".inkml": 64 << 20}  # XML takes many times its size in memory
 
 
 class InkIndex:
     def __init__(self, path: Path) -> None:
-        skips: Counter[str] = Counter()
-        found = sorted(walk(path, FORMATS, skips), key=lambda member: member.name.lower())
-        if not found:
+        self.skips = Skips()
+        found = find_ink(path, self.skips)
+        if not found and not self.bad_files():
             raise UserError(f"{path} holds no ink. Give {', '.join(FORMATS)} files, or a folder or zip of them.")
-        members = without_test_splits(path, found, skips)
-        for member in members:
-            if member.size > MAX_FILE_BYTES:
-                raise UserError(f"{member.location} is over {MAX_FILE_BYTES >> 20} MiB, the limit for an ink file.")
-        key = json.dumps([CACHE_VERSION, content_digest(members), [member.name for member in members]])
-        folder = cached("ink", key, lambda folder: build_index(folder, members))
+        members = without_test_splits(path, found, self.skips.counts)
+        digests = hash_readable(within_size_limit(members, self.skips), self.skips)
+        key = json.dumps([CACHE_VERSION, [(member.name, digest) for member, digest in digests.items()]])
+        folder = cached("ink", key, lambda folder: build_index(folder, list(digests)))
         summary = json.loads((folder / "summary.json").read_text())
-        self.kind = f"{', '.join(sorted({FORMATS[suffix_of(member.name)] for member in found}))} ink"
-        self.files = len(members)
-        self.digest: str = summary["digest"]
-        self.skips = dict(skips + Counter(summary["skips"]))
+        self.skips.update(Skips(Counter(summary["skips"]), summary["skipped"]))
         self.sources = [kind(folder / name) for name, kind in KINDS.items() if (folder / name / "bank.json").exists()]
+        if not self.sources:
+            only_tests = found and not members
+            advice = "To use a test split, name its archive or file directly." if only_tests else "Give other --ink."
+            raise UserError(f"{path} holds no usable ink. Left out: {self.skips.summary() or 'nothing'}. {advice}")
+        self.kind = f"{', '.join(sorted({FORMATS[suffix_of(member.name)] for member in digests}))} ink"
+        self.files = len(digests) - self.skips.counts[DAMAGED]
+        self.digest: str = summary["digest"]
+
+    def bad_files(self) -> str:
+        """The count and the first names for each reason; empty if there are none."""
+        counts = Counter({reason: self.skips.counts[reason] for reason in BAD_FILES})
+        return Skips(+counts, self.skips.names).summary()
+
+
+def find_ink(path: Path, skips: Skips) -> list[Member]:
+    members = walk(path, FORMATS, skips.counts, on_error=lambda error: skips.add(UNREADABLE, str(error).rstrip(".")))
+    return sorted(members, key=lambda member: member.name.lower())
+
+
+def within_size_limit(members: list[Member], skips: Skips) -> list[Member]:
+    kept = []
+    for member in members:
+        if member.size > (limit := MAX_BYTES_BY_SUFFIX.get(suffix_of(member.name), MAX_FILE_BYTES)):
+            skips.add(OVERSIZED, f"{member.name} is over {limit >> 20} MiB")
+        else:
+            kept.append(member)
+    return kept
 
 
 def build_index(folder: Path, members: list[Member]) -> None:
-    skips: Counter[str] = Counter()
+    skips = Skips()
     for name, kind in KINDS.items():
         (folder / name).mkdir()
         groups = kind.group_files([member for member in members if suffix_of(member.name) in kind.formats])
         if groups:
             kind.build(folder / name, InkFiles(groups, kind.formats, skips))
-    (folder / "summary.json").write_text(json.dumps({"digest": ink_digest(folder), "skips": skips}))
+    summary = {"digest": ink_digest(folder), "skips": skips.counts, "skipped": skips.names}
+    (folder / "summary.json").write_text(json.dumps(summary))
 
 
 def ink_digest(folder: Path) -> str:

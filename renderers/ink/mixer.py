@@ -96,12 +96,10 @@ class Mixer:
 
     def _open_files(self, path: Path) -> Sequence[InkSource]:
         index = InkIndex(path)
-        if not index.sources:
-            reasons = "; ".join(f"{reason}: {count:,}" for reason, count in index.skips.items()) or "it is empty"
-            advice = "Give other --ink." if index.files else "To use a test split, name its archive or file directly."
-            raise UserError(f"{path} holds no usable ink ({reasons}). {advice}")
+        if bad_files := index.bad_files():
+            self.notices.append(f"Left out of {path}: {bad_files}")
         self._digests.append(index.digest)
-        self.skips.update({f"ink: {reason}": count for reason, count in index.skips.items()})
+        self.skips.update({f"ink: {reason}": count for reason, count in index.skips.counts.items()})
         self.provenance.append(provenance_of(clean_name(path.name), index.kind, index.sources))
         return index.sources
 

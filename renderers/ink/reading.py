@@ -1,14 +1,20 @@
-"""Passes a source's files to a parser, one group at a time."""
+"""Reads a source's files. A bad one is named, counted and skipped."""
 
 import hashlib
+import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 from synthgen.configs.errors import UserError
+from synthgen.renderers.cache import cached, member_digest, stamp_of
 from synthgen.renderers.files import Member
 from synthgen.renderers.ink.formats.binary import MalformedFile
 from synthgen.renderers.progress import tracked
+from synthgen.renderers.styles.pictures import Skips
+
+DAMAGED, UNREADABLE, OVERSIZED = BAD_FILES = "damaged or foreign file", "unreadable file", "file over the size limit"
 
 Parsed = TypeVar("Parsed")
 
@@ -17,30 +23,49 @@ def suffix_of(name: str) -> str:
     return "." + name.lower().rpartition(".")[2]
 
 
+def hash_readable(members: Sequence[Member], skips: Skips) -> dict[Member, str]:
+    """The SHA-256 of each file that can be read. Unchanged files are hashed once; failed ones are tried each time."""
+
+    def digest(member: Member, failures: Skips) -> str | None:
+        try:
+            return member_digest(member).hex()
+        except UserError as error:
+            failures.add(UNREADABLE, str(error).rstrip("."))
+            return None
+
+    def hash_all(folder: Path) -> None:
+        digests = [digest(member, Skips()) for member in tracked(members, "Hashing new ink", len(members))]
+        (folder / "digests.json").write_text(json.dumps(digests))
+
+    known = json.loads((cached("ink-digests", stamp_of(members), hash_all) / "digests.json").read_text())
+    return {
+        member: value for member, old in zip(members, known, strict=True) if (value := old or digest(member, skips))
+    }
+
+
 class InkFiles:
-    def __init__(self, groups: Sequence[tuple[Member, ...]], formats: Mapping[str, str], skips: Counter[str]) -> None:
+    def __init__(self, groups: Sequence[tuple[Member, ...]], formats: Mapping[str, str], skips: Skips) -> None:
         self._groups, self._formats, self._skips = groups, formats, skips
 
     def parse(self, parser: Callable[[dict[str, bytes], Counter[str]], Parsed]) -> Iterator[tuple[str, Parsed]]:
         """The name of each group's first file, and what the parser made of the group. The parser gets the contents by
-        file name, and a counter for what it leaves out."""
+        file name, and a counter for what it leaves out. If it raises MalformedFile, nothing of the group is kept."""
         seen = set()
         for group in tracked(self._groups, "Indexing ink", len(self._groups)):
-            first = group[0]
+            name = group[0].name
             contents = {member.name: member.read() for member in group}
-            identity = (
-                first.name.rpartition("/")[2].lower(),
-                *(hashlib.sha256(data).digest() for data in contents.values()),
-            )
+            identity = name.rpartition("/")[2].lower(), *(hashlib.sha256(data).digest() for data in contents.values())
             if identity in seen:  # An archive often lies beside the folder that it was unpacked into.
-                self._skips["second copy of a file"] += 1
+                self._skips.add("second copy of a file", name)
                 continue
             seen.add(identity)
+            left_out: Counter[str] = Counter()
             try:
-                parsed = parser(contents, self._skips)
+                parsed = parser(contents, left_out)
             except MalformedFile as error:
-                kind = self._formats[suffix_of(first.name)]
-                raise UserError(
-                    f"{first.location} is not a whole {kind} file: {error}. Replace or remove it."
-                ) from None
-            yield first.name, parsed
+                self._skips.add(DAMAGED, f"{name} is not a whole {self._formats[suffix_of(name)]} file: {error}")
+                continue
+            for reason, count in (+left_out).items():
+                self._skips.add(reason, name)
+                self._skips.counts[reason] += count - 1
+            yield name, parsed

@@ -160,7 +160,7 @@ def test_no_count_in_a_file_causes_a_large_allocation(kind):
 @pytest.mark.parametrize("suffix", ["pot", "wptt", "dgrl", "inkml"])
 @pytest.mark.parametrize("data", [b"", b"\x89PNG\r\n\x1a\n" * 9000, b"Not ink at all.\n" * 9000], ids=len)
 def test_a_foreign_file_is_named_with_its_offset(tmp_path, suffix, data):
-    with pytest.raises(UserError, match=rf"all\.zip:in/bad\.{suffix} .* at byte \d+"):
+    with pytest.raises(UserError, match=rf"all\.zip/in/bad\.{suffix} .* at byte \d+"):
         describe_ink(save(tmp_path / "all.zip", {f"in/bad.{suffix}": data}))
 
 

@@ -1,3 +1,4 @@
+import json
 import os
 import pickle
 import subprocess
@@ -6,7 +7,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from ink_files import box, inkml, pot, pot_writer, row_of_boxes, save, traces, truth, wptt_page
+from ink_files import box, dgrl, inkml, pot, pot_writer, row_of_boxes, save, traces, truth, wptt_page
 
 from synthgen.configs.base import load_settings
 from synthgen.configs.content import ContentSettings
@@ -158,8 +159,7 @@ def test_a_worker_samples_the_same_without_wordfreq(tmp_path):
         assert np.array_equal(theirs.glyphs[0].points, ours.glyphs[0].points)
 
 
-def test_bad_sources_are_refused_and_leave_no_index(tmp_path, monkeypatch):
-    monkeypatch.setenv("SYNTHGEN_CACHE", str(tmp_path / "cache"))
+def test_bad_sources_are_refused(tmp_path):
     with pytest.raises(UserError, match="does not exist"):
         content(ink=tmp_path / "missing")
     with pytest.raises(UserError, match="holds no ink"):
@@ -170,7 +170,6 @@ def test_bad_sources_are_refused_and_leave_no_index(tmp_path, monkeypatch):
     os.truncate(save(tmp_path / "huge.pot", data), index.MAX_FILE_BYTES + 1)
     with pytest.raises(UserError, match=r"huge\.pot is over 256 MiB"):
         content(ink=tmp_path / "huge.pot")
-    assert not list((tmp_path / "cache").glob("ink/*/*"))
 
 
 def test_a_mixed_source_is_described_and_shown(tmp_path):
@@ -222,3 +221,58 @@ def test_each_source_states_its_own_licence(tmp_path):
     casia = save(tmp_path / "001-P16.wptt", wptt_page("今天"))
     licences = [entry["licence"] for entry in content(ink=[own, casia, tmp_path]).provenance]
     assert [("CASIA" in text, "Your own" in text) for text in licences] == [(False, True), (True, False), (True, True)]
+
+
+GOOD = {
+    "001.pot": pot_writer("今天"),
+    "002-P16.wptt": wptt_page("很好"),
+    "z.inkml": inkml(truth("a"), traces(box(0, 0, 9, 9))),
+}
+DAMAGED = {
+    "000.pot": pot_writer("㈠㈡")[:-5],
+    "001-P16.wptt": wptt_page("半?", "半页")[:-1],
+    "a.dgrl": dgrl([("十", np.zeros((9, 9), np.uint8))])[:-1],
+    "b.inkml": inkml(
+        f"<traceGroup>{truth('b')}{traces(box(0, 0, 9, 9))}</traceGroup>",
+        "<traceGroup>",
+        truth("c"),
+        "</traceGroup><traceGroup>",
+        truth("d"),
+        '<traceView traceDataRef="lost"/></traceGroup>',
+    ),
+    "c.inkml": b"\x89PNG",
+    "d.pot": b"",
+}
+
+
+@pytest.mark.parametrize("container", ["ink", "ink.zip"])
+def test_damaged_files_are_named_counted_and_leave_nothing(tmp_path, container, caplog, cli):
+    save(tmp_path / "ink.zip", GOOD | DAMAGED)
+    for name, data in (GOOD | DAMAGED).items():
+        save(tmp_path / "ink" / name, data)
+    text = save(tmp_path / "text.txt", "今天")
+    clean = content(ink=save(tmp_path / "clean.zip", GOOD), text=text)
+    for _ in range(2):  # The second start finds the index in the cache.
+        caplog.clear()
+        sampler = content(ink=tmp_path / container, text=text)
+        assert (sampler.digest, sampler.skips) == (clean.digest, {"ink: damaged or foreign file": 6})
+        assert "000.pot is not a whole POT file" in caplog.text
+    names = json.loads(cli("inspect", tmp_path / container, "--json").stdout)["skipped"]["damaged or foreign file"]
+    assert sorted(name.split()[0].removeprefix("ink.zip/") for name in names) == list(DAMAGED)
+
+
+def test_unreadable_and_oversized_files_are_skipped(tmp_path):
+    save(tmp_path / "ink/001-P16.wptt", wptt_page("很好"))
+    whole = save(tmp_path / "whole.zip", {"002-P16.wptt": wptt_page("坏了")}).read_bytes()
+    save(tmp_path / "ink/cut.zip", whole[:-30])
+    flipped = save(tmp_path / "ink/flipped.zip", whole[:60] + bytes([whole[60] ^ 255]) + whole[61:])
+    os.truncate(save(tmp_path / "ink/huge.pot", b""), (256 << 20) + 1)
+    os.truncate(save(tmp_path / "ink/huge.inkml", b""), (64 << 20) + 1)
+    assert holds_ink(tmp_path / "ink")
+    held = describe_ink(tmp_path / "ink")
+    assert (held["lines"], held["skips"]) == (1, {"unreadable file": 2, "file over the size limit": 2})
+    assert all(name in str(held["skipped"]) for name in ("cut.zip", "flipped.zip", "huge.pot", "huge.inkml"))
+    save(flipped, whole)
+    assert describe_ink(tmp_path / "ink")["lines"] == 2
+    with pytest.raises(UserError, match=r"cut\.zip is not a whole zip"):
+        content(ink=tmp_path / "ink/cut.zip")

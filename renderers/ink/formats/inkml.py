@@ -9,13 +9,12 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from synthgen.renderers.arrays import Floats
-from synthgen.renderers.ink.formats.binary import MalformedFile, RawLine
+from synthgen.renderers.ink.formats.binary import RawLine
 from synthgen.renderers.ink.formats.inkml_contexts import read_traces
 from synthgen.renderers.ink.formats.inkml_document import GROUPS, Document
 from synthgen.renderers.ink.strokes import Strokes
 from synthgen.renderers.text.cleaning import clean
 
-MAX_BYTES = 64 << 20
 TRANSCRIPTIONS = ("truth", "transcription", "normalizedlabel", "label", "text")
 WRITERS = ("writer", "writerid", "authorid")
 # Values of <annotation type="type">. Such a group's transcription describes it, as `canceling` or `top-left` do.
@@ -28,8 +27,6 @@ SPACE_BEFORE_PUNCTUATION = re.compile(r"(?<=\S) (?=[,.;:!?]+( |$))")
 
 
 def read_inkml(data: bytes, skips: Counter[str]) -> list[RawLine]:
-    if len(data) > MAX_BYTES:
-        raise MalformedFile(MAX_BYTES, f"it passes the limit of {MAX_BYTES >> 20} MiB")
     page = Page(Document(data))
     writer = clean(annotation(page.document.root, WRITERS)) or None
     lines, used = [], set()
