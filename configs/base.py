@@ -4,6 +4,7 @@ import codecs
 import difflib
 import io
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -32,6 +33,8 @@ def as_path(value: Any) -> Any:
     """A folder may be named `2024`. An empty name would silently mean the current folder."""
     if value is None or (isinstance(value, str) and not value.strip()):
         raise ValueError("the path is empty")
+    if re.match(r"(s3[an]?|gs|https?|ftp):/", str(value), re.IGNORECASE):
+        raise ValueError("this is an address; give a local path")
     return str(value) if type(value) is int else value
 
 
@@ -55,7 +58,7 @@ Device = Literal["auto", "cpu", "cuda"]
 
 
 class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
 
     @model_validator(mode="before")
     @classmethod

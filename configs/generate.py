@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from synthgen.configs.base import Device, Share, absolute
 from synthgen.configs.engine import EngineSettings
+from synthgen.configs.privacy import CREDENTIALS_ADVICE, holds_secret
 from synthgen.configs.sample import SampleSettings
 
 MAX_SAMPLES = 999_999_999  # LMDB keys have nine digits.
@@ -33,6 +34,10 @@ def parse_location(value: Any) -> str:
     text = str(value)
     if value is None or not text.strip():
         raise ValueError("give a folder or s3://BUCKET/PREFIX")
+    if holds_secret(text):
+        raise ValueError(f"the address holds credentials. {CREDENTIALS_ADVICE.rstrip('.')}")
+    if text.lower().startswith("s3:/") and "://" not in text:
+        raise ValueError("an address begins with s3://")
     if "://" not in text:
         return str(absolute(Path(text)))
     if not re.match(r"s3://[^/]", text):

@@ -1,12 +1,13 @@
 """A trained model on disk. Reading one needs no PyTorch."""
 
 import hashlib
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from synthgen.configs.base import read_text
+from synthgen.configs.base import absolute, read_text
 from synthgen.configs.errors import UserError
 from synthgen.configs.network import NetworkSettings
 
@@ -18,6 +19,12 @@ WEIGHTS = "model.safetensors"
 GRAPH = "model.onnx"
 HALF_GRAPH = "model-half.onnx"
 FILES = (WEIGHTS, GRAPH, HALF_GRAPH)
+COPY_ADVICE = f"Copy the model's four files again ({DESCRIPTION}, {WEIGHTS} and model*.onnx), and nothing else."
+# Every hash covers these settings, in this order. One added since counts only where it differs from its default.
+FIRST_SETTINGS = (
+    *("variant", "height", "encoder_widths", "skeleton_width", "modconv_widths", "sampling_width", "fusion_width"),
+    *("samples", "sample_spacing", "fold", "style_per_cell", "closing_window", "pen_tint"),
+)
 
 
 class Versioned(BaseModel):
@@ -42,7 +49,7 @@ class ModelFolder:
     @classmethod
     def open(cls, path: Path | None = None) -> "ModelFolder":
         """The model in `path`, or the shipped one, with every file checked."""
-        path = SHIPPED if path is None else Path(path).expanduser().absolute()
+        path = SHIPPED if path is None else absolute(Path(path))
         description = read_description(path)
         model = cls(path, description.network, description.sha256, frozenset(description.training_pages))
         for name in FILES:
@@ -56,7 +63,10 @@ class ModelFolder:
     @property
     def digest(self) -> str:
         """Identifies what the model renders, wherever it lies."""
-        parts = [self.network.model_dump_json(), *(self.sha256[name] for name in FILES)]
+        values = self.network.model_dump(mode="json")
+        later = sorted(self.network.model_dump(exclude_defaults=True).keys() - set(FIRST_SETTINGS))
+        network = json.dumps({key: values[key] for key in (*FIRST_SETTINGS, *later)}, separators=(",", ":"))
+        parts = [network, *(self.sha256[name] for name in FILES)]
         return hashlib.sha256(" ".join(parts).encode()).hexdigest()
 
     def read(self, name: str) -> bytes:
@@ -64,9 +74,9 @@ class ModelFolder:
         try:
             content = (self.path / name).read_bytes()
         except OSError as error:
-            raise UserError(f"Cannot read {self.path / name}: {error.strerror}. Copy the whole model folder.") from None
+            raise UserError(f"Cannot read {self.path / name}: {error.strerror}. {COPY_ADVICE}") from None
         if hashlib.sha256(content).hexdigest() != self.sha256.get(name):
-            raise UserError(f"{self.path / name} is damaged, or not the one in {DESCRIPTION}. Copy the model again.")
+            raise UserError(f"{self.path / name} is damaged, or not the one in {DESCRIPTION}. {COPY_ADVICE}")
         return content
 
 
@@ -85,4 +95,4 @@ def read_description(folder: Path) -> Description:
     except ValidationError as error:
         first = error.errors()[0]
         cause = ": ".join([*map(str, first["loc"]), first["msg"]])
-        raise UserError(f"{file} is damaged, or not synthgen's ({cause}). Copy the model again.") from None
+        raise UserError(f"{file} is damaged, or not synthgen's ({cause}). {COPY_ADVICE}") from None

@@ -8,15 +8,18 @@ from synthgen.configs.generate import MAX_SHARDS, GenerateSettings
 from synthgen.models.engines.cuda import count_gpus, require_cuda
 from synthgen.models.engines.open import require_runtime
 from synthgen.pipeline.errors import RESUME_ADVICE, JobError
+from synthgen.pipeline.fingerprint import claim_for, differs_only_in_generator, refuse_other_software
 from synthgen.pipeline.handover.manifest import hand_over
-from synthgen.pipeline.plan import Shard
+from synthgen.pipeline.plan import Plan
 from synthgen.pipeline.recipe import Recipe
-from synthgen.pipeline.runtime.job import Job, claim_for, sample_settings
+from synthgen.pipeline.runtime.job import Job, doing, sample_settings
 from synthgen.pipeline.runtime.machine import default_workers
 from synthgen.pipeline.runtime.session import check_address, ray_session
-from synthgen.pipeline.storage.admission import absent_folders, check_folder, claim_folder, withdraw
-from synthgen.pipeline.storage.audit import shard_faults
-from synthgen.pipeline.storage.folder import MANIFEST, DatasetFolder, receipt_path
+from synthgen.pipeline.storage.admission import absent_folders, check_folder, claim_folder, update_claim, withdraw
+from synthgen.pipeline.storage.audit import audit
+from synthgen.pipeline.storage.folder import DatasetFolder
+from synthgen.pipeline.storage.records import Claim
+from synthgen.pipeline.storage.survey import Survey, prepare, survey
 
 log = logging.getLogger(__name__)
 
@@ -29,24 +32,31 @@ def generate(settings: GenerateSettings) -> None:
         check_address(settings.address)
     recipe = Recipe.open(sample_settings(settings))
     recipe.content.check_count(settings.n)
-    claim = claim_for(settings, recipe)
-    job = Job(settings, claim, None if settings.address else recipe)
-    _check_shard_count(job)
+    plan = Plan(settings.n, settings.shard_size)
+    _check_shard_count(plan, settings.part.of)
+    with doing("Making the first samples"):
+        wanted = claim_for(settings, recipe)
 
     folder = DatasetFolder(settings.out)
     try:
+        if _is_finished_by_another_generator(folder, wanted):
+            return
         created = absent_folders(settings.out)
-        fresh = check_folder(folder, claim) is None
-        claim_folder(folder, claim)
+        fresh = check_folder(folder, wanted) is None
+        standing = claim_folder(folder, wanted)
     except OSError as error:
         raise UserError(f"Cannot write to --out {settings.out}: {error.strerror or error}.") from None
     try:
-        if shards := _shards_to_build(job, folder):
-            folder.store.remove(MANIFEST)
-            with ray_session(settings.address, settings.workers or default_workers(), gpus) as terminal:
-                from synthgen.pipeline.runtime.launch import launch  # Ray reads its switches as it is imported.
-
-                launch(job, recipe, folder, shards, terminal)
+        found = survey(folder, plan.shards(*settings.part), standing.fingerprint)
+        claim = standing.model_copy(update={"n": settings.n})
+        if found.to_build:
+            beside_other_parts = settings.part.of > 1 and not folder.is_handed_over()
+            refuse_other_software(folder.location, standing, wanted, beside_other_parts)
+            claim = claim.model_copy(update={"software": wanted.software})
+        update_claim(folder, standing, claim)
+        prepare(folder, found, claim.fingerprint)
+        if found.to_build:
+            _build(Job(settings, claim, None if settings.address else recipe), recipe, folder, found, gpus)
         hand_over(folder, recipe)
     except UserError:
         if fresh and settings.part.of == 1:
@@ -54,6 +64,29 @@ def generate(settings: GenerateSettings) -> None:
         raise
     except OSError as error:
         raise JobError(f"{error}\n{RESUME_ADVICE}") from None
+
+
+def _build(job: Job, recipe: Recipe, folder: DatasetFolder, found: Survey, gpus: int) -> None:
+    receipts = {shard: folder.receipt(shard.number) for shard in found.damaged}
+    with ray_session(job.settings.address, job.settings.workers or default_workers(), gpus) as terminal:
+        from synthgen.pipeline.runtime.launch import launch  # Ray reads its switches as it is imported.
+
+        launch(job, recipe, folder, found.to_build, terminal)
+    for shard, before in receipts.items():
+        after = folder.receipt(shard.number)
+        if before and after and before.lmdb == after.lmdb and before.rows != after.rows:
+            log.warning(f"{shard.name} has the same images and labels as before, but its Parquet file has other bytes.")
+
+
+def _is_finished_by_another_generator(folder: DatasetFolder, wanted: Claim) -> bool:
+    """Then the command has nothing to make, and succeeds as it did before the upgrade."""
+    standing = folder.claim()
+    if standing is None or not differs_only_in_generator(standing, wanted):
+        return False
+    if folder.plan(standing).n != wanted.n or audit(folder, standing).faults:
+        return False
+    log.info(f"{folder.location} is finished and intact, as synthgen {standing.software['synthgen']} made it.")
+    return True
 
 
 def _local_gpus(settings: GenerateSettings) -> int:
@@ -75,25 +108,11 @@ def _check_out_is_no_input(settings: GenerateSettings) -> None:
             raise UserError(f"--out lies inside the input {source}, so a rerun would read it. Put it elsewhere.")
 
 
-def _check_shard_count(job: Job) -> None:
-    count = job.plan.shard_count
+def _check_shard_count(plan: Plan, parts: int) -> None:
+    count = plan.shard_count
     if count > MAX_SHARDS:
         raise UserError(f"--n and --shard-size make {count:,} shards; the limit is {MAX_SHARDS:,}. Raise --shard-size.")
     if count > 1000:
         log.warning(f"Trainers keep all {count:,} shards open: they will need `ulimit -n`, or a larger --shard-size.")
-    if count < job.settings.part.of:
-        log.warning(f"Only {count} of the {job.settings.part.of} parts get a shard. A smaller --shard-size uses all.")
-
-
-def _shards_to_build(job: Job, folder: DatasetFolder) -> list[Shard]:
-    share = job.plan.shards(*job.settings.part)
-    fingerprint = job.claim.fingerprint
-    sealed = [shard for shard in share if folder.is_sealed(shard, fingerprint)]
-    intact = set(sealed)
-    if sealed:
-        log.info(f"Checking the {len(sealed):,} of {len(share):,} shards that are already there.")
-    for shard, fault in shard_faults(folder, sealed, fingerprint):
-        log.warning(f"Rebuilding {shard.name}: {fault}")
-        folder.store.remove(receipt_path(shard.number))
-        intact.remove(shard)
-    return [shard for shard in share if shard not in intact]
+    if count < parts:
+        log.warning(f"Only {count} of the {parts} parts get a shard. A smaller --shard-size uses all.")

@@ -14,8 +14,6 @@ from synthgen.renderers.styles.synthetic import SyntheticStyles
 # Raise this with any change that alters samples, so that no dataset is finished by a different generator.
 GENERATOR_VERSION = 2
 PAINT_HEIGHT = 64
-# These count by the content that they give, wherever it lies and however it is stored.
-PATH_SETTINGS = {"ink", "text", "dictionary", "styles", "model", "encoding", "text_column"}
 
 
 @dataclass(frozen=True)
@@ -35,19 +33,6 @@ class Recipe:
         content = open_sampler(settings, settings.seed)
         styles = open_styles(settings, height) if settings.styles else SyntheticStyles(height)
         return cls(settings, content, styles, model, height)
-
-    def identity(self) -> dict[str, Any]:
-        """Two recipes with the same identity make the same samples."""
-        values = self.settings.model_dump(mode="json", include=SampleSettings.model_fields.keys() - PATH_SETTINGS)
-        for group in ("hand", "camera"):
-            values |= {f"{group}.{key}": value for key, value in values.pop(group).items()}
-        return values | {
-            "height": self.height,
-            "ink and text": self.content.digest,
-            "styles": self.styles.digest,
-            "model": self.model.digest if self.model else None,
-            "generator version": GENERATOR_VERSION,
-        }
 
     @property
     def skips(self) -> dict[str, int]:

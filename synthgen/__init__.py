@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from synthgen.dataset import LineDataset
     from synthgen.models.renderer import Renderer
 
+__version__ = "0.2.0"
 __all__ = ["LineDataset", "Renderer"]
 _MODULES = {"LineDataset": "synthgen.dataset", "Renderer": "synthgen.models.renderer"}
 

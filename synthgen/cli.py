@@ -1,10 +1,14 @@
 """The `synthgen` command."""
 
+import codecs
 import logging
+import os
 import sys
+from typing import Annotated, NoReturn
 
 import typer
 
+from synthgen import __version__
 from synthgen.commands.evaluate import evaluate
 from synthgen.commands.export import export
 from synthgen.commands.generate import generate
@@ -13,7 +17,9 @@ from synthgen.commands.preview import preview
 from synthgen.commands.train import train
 from synthgen.commands.verify import verify
 from synthgen.configs.errors import UserError
+from synthgen.configs.privacy import CREDENTIALS_ADVICE, holds_secret, without_secrets
 from synthgen.pipeline.errors import JobError
+from synthgen.pipeline.runtime.streams import repair_standard_streams
 
 app = typer.Typer(
     help="Labelled, photo-like handwritten text lines for training OCR.",
@@ -26,13 +32,50 @@ for command in (generate, preview, train, evaluate, inspect, verify, export):
     app.command()(command)
 
 
+def print_version(asked: bool) -> None:
+    if asked:
+        print(f"synthgen {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
+    _leave_ascii_locale()
+    repair_standard_streams()
     log = logging.getLogger("synthgen")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     log.propagate = False
+    # Before parsing, since a usage error would repeat the argument, and a path would be created under its name.
+    for argument in filter(holds_secret, sys.argv[1:]):
+        _fail(f"{without_secrets(argument)} holds credentials. {CREDENTIALS_ADVICE}", 2)
     try:
-        app()
-    except (UserError, JobError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, UserError) else 1)
+        try:
+            app()
+        finally:
+            sys.stdout.flush()
+    except UserError as error:
+        _fail(str(error), 2)
+    except JobError as error:
+        _fail(str(error), 1)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
+
+
+def _fail(message: str, code: int) -> NoReturn:
+    print(f"error: {without_secrets(message)}", file=sys.stderr)
+    sys.exit(code)
+
+
+def _leave_ascii_locale() -> None:
+    """Python can name no other file in one, and fixes that at its start. Workers inherit the variable."""
+    if codecs.lookup(sys.getfilesystemencoding()).name == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        os.execve(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})

@@ -2,8 +2,10 @@
 
 import os
 import threading
+from bisect import bisect_right
 from collections.abc import Callable
 from io import BytesIO
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,7 @@ import lmdb
 from PIL import Image
 
 from synthgen.configs.errors import UserError
-from synthgen.pipeline.storage.audit import shard_faults
+from synthgen.pipeline.storage.finished import readable_shards
 from synthgen.pipeline.storage.folder import lmdb_path, open_dataset
 from synthgen.pipeline.storage.lmdb_file import key, open_lmdb, value_at
 
@@ -50,23 +52,28 @@ def _read(file: Path, number: int) -> tuple[bytes, bytes]:
 class LineDataset:
     """`dataset[i]` is sample i as (RGB PIL image, label). Fits PyTorch's DataLoader, but needs no PyTorch."""
 
-    def __init__(self, path: str | os.PathLike[str], transform: Callable[[Image.Image], Any] | None = None) -> None:
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        transform: Callable[[Image.Image], Any] | None = None,
+        partial: bool = False,
+    ) -> None:
+        """With `partial`, the intact shards of an unfinished or damaged dataset are read, and numbered without gaps."""
         if "://" in str(path):
             raise UserError(f"LMDB needs local files. Copy {path} to this machine first.")
         with open_dataset(str(path)) as folder:
-            claim = folder.require_claim()
-            self._plan = folder.plan(claim)
-            for shard, fault in shard_faults(folder, self._plan.shards(), claim.fingerprint, read_all=False):
-                raise UserError(f"{path}: {shard.name} is {fault}. Run its generate command again.")
+            self._shards = readable_shards(folder, partial, read_all=False)
+        self._starts = [0, *accumulate(shard.span.size for shard in self._shards)]
         self.path = Path(folder.location)
         self.transform = transform
 
     def __len__(self) -> int:
-        return self._plan.n
+        return self._starts[-1]
 
     def __getitem__(self, index: int) -> tuple[Any, str]:
-        shard, offset = divmod(range(len(self))[index], self._plan.shard_size)
-        jpeg, label = _read(self.path / lmdb_path(shard), offset + 1)
+        index = range(len(self))[index]
+        place = bisect_right(self._starts, index) - 1
+        jpeg, label = _read(self.path / lmdb_path(self._shards[place].number), index - self._starts[place] + 1)
         image = Image.open(BytesIO(jpeg)).convert("RGB")
         return self.transform(image) if self.transform else image, label.decode()
 

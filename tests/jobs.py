@@ -9,17 +9,14 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 
-from synthgen.pipeline.handover.manifest import hand_over
+from synthgen.pipeline import generate
 from synthgen.pipeline.maker import SampleMaker
-from synthgen.pipeline.plan import Plan
-from synthgen.pipeline.recipe import Recipe
-from synthgen.pipeline.runtime.job import claim_for, sample_settings
-from synthgen.pipeline.storage.admission import claim_folder
+from synthgen.pipeline.plan import gaps
 from synthgen.pipeline.storage.chunks import Chunks, to_table
-from synthgen.pipeline.storage.folder import DatasetFolder
 from synthgen.pipeline.storage.shards import seal_shard
 
 GENERATE = [sys.executable, "-m", "synthgen", "generate"]
@@ -35,25 +32,25 @@ def wait_for(condition, seconds=240):
 
 
 def contents(folder):
-    """Every file's hash, and every folder. The report names its own folder, which is taken out."""
+    """Every file's hash, and every folder."""
     return {
-        path.relative_to(folder).as_posix(): path.is_file()
-        and hashlib.sha256(path.read_bytes().replace(str(folder).encode(), b"")).hexdigest()
+        path.relative_to(folder).as_posix(): path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest()
         for path in Path(folder).rglob("*")
     }
 
 
 def build_without_ray(settings):
-    """The same steps in this process, with a chunk for each shard."""
-    recipe = Recipe.open(sample_settings(settings))
-    claim = claim_for(settings, recipe)
-    folder, maker = DatasetFolder(settings.out), SampleMaker(recipe)
-    claim_folder(folder, claim)
-    for shard in Plan(settings.n, settings.shard_size).shards():
-        samples = [maker.make(index) for index in range(*shard.span)]
-        Chunks(folder.store, claim.fingerprint).write(shard.span, to_table(samples))
-        seal_shard(folder, shard, claim.fingerprint)
-    hand_over(folder, recipe)
+    """`generate` with the samples made in this process, and a chunk for each gap."""
+
+    def build(job, recipe, folder, found, gpus):
+        chunks, maker = Chunks(folder.store, job.claim.fingerprint), SampleMaker(recipe)
+        for shard in found.to_build:
+            for span in gaps(shard.span, chunks.spans()):
+                chunks.write(span, to_table([maker.make(index) for index in range(*span)]))
+            seal_shard(folder, shard, job.claim.fingerprint)
+
+    with patch.object(generate, "_build", build):
+        generate.generate(settings)
     return Path(settings.out)
 
 

@@ -23,7 +23,7 @@ spec:
             fsGroup: 1000
           containers:
             - name: head
-              image: &image registry.example.com/synthgen:0.1.0
+              image: &image registry.example.com/synthgen:your-tag
               resources:
                 limits: {cpu: "2", memory: 8Gi}
               volumeMounts: &mounts

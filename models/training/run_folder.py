@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,15 +13,18 @@ from pydantic import ValidationError
 
 from synthgen.configs.base import read_text
 from synthgen.configs.errors import UserError
+from synthgen.configs.litter import LITTER
+from synthgen.configs.recorded import changes, flattened
 from synthgen.configs.train import TrainSettings
-from synthgen.models.folder import Versioned
+from synthgen.models.folder import DESCRIPTION, FILES, ModelFolder, Versioned
 
 FORMAT_VERSION = 1
 RECORD = "run.json"
 CONFIG = "config.yaml"
 CHECKPOINT = "checkpoint.safetensors"
 LOCK = ".run.lock"
-LITTER = {LOCK, f".{RECORD}.partial", ".DS_Store", "Thumbs.db"}
+SHAREABLE_MODEL = "model"
+OWN_LITTER = {LOCK, f".{RECORD}.partial"}
 
 # These may change when a run resumes: they are paths, whose contents count instead, or leave the recipe as it is.
 FREE_SETTINGS: dict[str, Any] = {
@@ -40,22 +43,15 @@ class Record(Versioned):
 
 def run_identity(settings: TrainSettings, styles_digest: str, init_digest: str | None) -> dict[str, Any]:
     recipe = settings.model_dump(mode="json", exclude=FREE_SETTINGS)
-    return {**dict(flattened(recipe)), "styles": styles_digest, "init": init_digest}
-
-
-def flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in values.items():
-        if isinstance(value, Mapping):
-            yield from flattened(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
+    return {**flattened(recipe), "styles": styles_digest, "init": init_digest}
 
 
 def read_record(folder: Path) -> Record | None:
     """None where a new run may start. Refuses a folder that holds anything but a run."""
     file = folder / RECORD
     if not file.is_file():
-        if folder.exists() and (not folder.is_dir() or {path.name for path in folder.iterdir()} - LITTER):
+        names = {path.name for path in folder.iterdir()} - OWN_LITTER if folder.is_dir() else set()
+        if (folder.exists() and not folder.is_dir()) or not all(map(LITTER.fullmatch, names)):
             raise UserError(f"{folder} exists and is not a training run. Give --out a new or empty folder.")
         return None
     try:
@@ -69,11 +65,10 @@ def read_record(folder: Path) -> Record | None:
 
 def refuse_other_run(folder: Path, identity: dict[str, Any]) -> None:
     record = read_record(folder)
-    before = record.identity if record else identity
+    defaults = run_identity(TrainSettings(), "", None)
     differences = [
-        f"other --{key}" if key in ("styles", "init") else f"{key} was {before.get(key)}, now {identity.get(key)}"
-        for key in {**before, **identity}
-        if before.get(key) != identity.get(key)
+        f"other --{key}" if key in ("styles", "init") else f"{key} was {before}, now {after}"
+        for key, before, after in changes(record.identity if record else identity, identity, defaults)
     ]
     if differences:
         listed = "; ".join(differences[:4]) + ("; and more" if differences[4:] else "")
@@ -96,6 +91,17 @@ def claimed(settings: TrainSettings, identity: dict[str, Any]) -> Iterator[None]
         config = yaml.safe_dump(settings.model_dump(mode="json", exclude={"out"}), sort_keys=False, allow_unicode=True)
         write_atomically(folder / CONFIG, config.encode())
         yield
+
+
+def write_shareable_model(folder: Path) -> Path:
+    """The finished run's model in a folder of its own. The run's folder also holds photos' crops and paths."""
+    model, target = ModelFolder.open(folder), folder / SHAREABLE_MODEL
+    if not (target / DESCRIPTION).exists():
+        target.mkdir(exist_ok=True)
+        for name in FILES:
+            write_atomically(target / name, model.read(name))
+        write_atomically(target / DESCRIPTION, (folder / DESCRIPTION).read_bytes())
+    return target
 
 
 def write_atomically(file: Path, content: bytes) -> None:

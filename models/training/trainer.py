@@ -81,6 +81,10 @@ class Trainer:
                 log.info("%s is already trained.", self.folder)
             else:
                 self.learn()
+            if self.world.leads:
+                model = run_folder.write_shareable_model(self.folder)
+                log.info("The model is in %s. Give that folder to --model.", model)
+                log.info("Share only that folder: the rest of the run holds crops of your photos, and their paths.")
             if self.evaluator:
                 report = self.evaluator.evaluate(ModelFolder.open(self.folder), self.bank, self.split.validation)
                 run_folder.write_atomically(self.folder / "evaluation.json", report.model_dump_json(indent=2).encode())
@@ -118,4 +122,3 @@ class Trainer:
                     run_folder.write_atomically(self.folder / run_folder.CHECKPOINT, checkpoint_bytes(learner))
                     saved_at = time.monotonic()
         save_model(learner.average, settings.network, self.folder, self.pages)
-        log.info("The model is in %s. Give that folder to --model.", self.folder)

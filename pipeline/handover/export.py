@@ -1,8 +1,6 @@
 """A whole dataset as one LMDB, or as image files with a list."""
 
 import os
-import shutil
-import uuid
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
@@ -13,44 +11,41 @@ import lmdb
 from synthgen.configs.base import absolute
 from synthgen.configs.errors import UserError
 from synthgen.pipeline.errors import JobError
+from synthgen.pipeline.handover.filling import filling
+from synthgen.pipeline.handover.manifest import charset_file
 from synthgen.pipeline.plan import Shard
-from synthgen.pipeline.storage.audit import shard_faults
+from synthgen.pipeline.storage.finished import readable_shards
 from synthgen.pipeline.storage.folder import CHARSET, DatasetFolder, lmdb_path
 from synthgen.pipeline.storage.lmdb_file import LmdbWriter, read_samples
 
 Samples = Iterator[tuple[bytes, str, int, int]]
 
 
-def export_dataset(folder: DatasetFolder, out: Path, as_lmdb: bool) -> int:
-    """`out` appears whole or not at all. Returns the number of samples."""
-    claim = folder.require_claim()
+def export_dataset(folder: DatasetFolder, out: Path, as_lmdb: bool, partial: bool = False) -> int:
+    """Returns the number of samples."""
+    folder.require_claim()
     out = absolute(out).resolve()
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise UserError(f"--out {out} already exists. Give a new or empty folder.")
     if out.is_relative_to(Path(folder.location, "lmdb").resolve()):
         raise UserError(f"--out {out} lies inside the dataset's lmdb folder, where trainers would read it as a shard.")
-    plan = folder.plan(claim)
-    for shard, fault in shard_faults(folder, plan.shards(), claim.fingerprint):
-        raise UserError(f"{folder.location}: {shard.name} is {fault}. Run its generate command again first.")
-
-    staging = out.with_name(f".{out.name}.partial-{uuid.uuid4().hex[:8]}")
+    shards = readable_shards(folder, partial, read_all=True)
+    characters: set[str] = set()
     try:
-        staging.mkdir(parents=True)
-        (_write_lmdb if as_lmdb else _write_images)(_samples(folder, plan.shards()), staging)
-        if charset := folder.store.read(CHARSET):
-            (staging / CHARSET).write_bytes(charset)
-        staging.rename(out)
+        with filling(out, last="data.mdb" if as_lmdb else "labels.txt") as staging:
+            (_write_lmdb if as_lmdb else _write_images)(_samples(folder, shards, characters), staging)
+            (staging / CHARSET).write_bytes(charset_file(characters))
     except (OSError, lmdb.Error) as error:
-        raise JobError(f"Cannot write {out}: {error}. Check its permissions and free space.") from None
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-    return plan.n
+        reason = getattr(error, "strerror", None) or error
+        raise JobError(f"Cannot write {out}: {reason}. Check its permissions and free space.") from None
+    return sum(shard.span.size for shard in shards)
 
 
-def _samples(folder: DatasetFolder, shards: list[Shard]) -> Samples:
+def _samples(folder: DatasetFolder, shards: list[Shard], characters: set[str]) -> Samples:
+    """Adds the labels' characters to `characters`."""
     for shard in shards:
         with folder.store.local_file(lmdb_path(shard.number)) as file:
-            yield from read_samples(file)
+            for sample in islice(read_samples(file), shard.span.size):
+                characters.update(sample[1])
+                yield sample
 
 
 def _write_lmdb(samples: Samples, out: Path) -> None:

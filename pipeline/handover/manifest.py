@@ -1,13 +1,16 @@
 """Derives the manifest, charset and report from the receipts. Whichever part finishes last does it."""
 
 import logging
+import shlex
+from collections.abc import Iterable
 from typing import Any
 
+from synthgen.pipeline.handover.public import public_provenance, public_settings
 from synthgen.pipeline.handover.report import render_report
-from synthgen.pipeline.handover.trainers import length_limit
+from synthgen.pipeline.handover.trainers import LINK, length_limit
 from synthgen.pipeline.plan import Plan
 from synthgen.pipeline.recipe import Recipe
-from synthgen.pipeline.storage.folder import CHARSET, MANIFEST, REPORT, DatasetFolder, lmdb_path, rows_path
+from synthgen.pipeline.storage.folder import CHARSET, EXTENSION, MANIFEST, REPORT, DatasetFolder, lmdb_path, rows_path
 from synthgen.pipeline.storage.records import FORMAT_VERSION, Claim, Tally, to_json
 
 log = logging.getLogger(__name__)
@@ -21,16 +24,17 @@ def hand_over(folder: DatasetFolder, recipe: Recipe) -> None:
         log.info(f"This run's shards are done. {missing:,} of {plan.shard_count:,} are left to other parts.")
         return
     manifest, tally = _gather(folder, claim, plan, recipe)
-    folder.write(CHARSET, charset_file(tally))
+    folder.write(CHARSET, charset_file(tally.characters))
     folder.write(REPORT, render_report(folder, manifest, tally).encode(errors="backslashreplace"))
     folder.write(MANIFEST, to_json(manifest))
+    folder.store.remove(EXTENSION)
     folder.sweep_work()
     log.info(_summary(folder, manifest, tally))
 
 
-def charset_file(tally: Tally) -> bytes:
+def charset_file(characters: Iterable[str]) -> bytes:
     """The space has its line too: MMOCR knows no other way to allow it."""
-    return "".join(f"{character}\n" for character in sorted(tally.characters)).encode()
+    return "".join(f"{character}\n" for character in sorted(characters)).encode()
 
 
 def _gather(folder: DatasetFolder, claim: Claim, plan: Plan, recipe: Recipe) -> tuple[dict[str, Any], Tally]:
@@ -58,9 +62,10 @@ def _gather(folder: DatasetFolder, claim: Claim, plan: Plan, recipe: Recipe) -> 
         "height": recipe.height,
         "longest_label": tally.longest_label,
         "characters": len(tally.characters),
-        "settings": recipe.settings.model_dump(mode="json"),
+        "settings": public_settings(recipe.settings),
         "identity": claim.identity,
-        "provenance": recipe.provenance,
+        "software": claim.software,
+        "provenance": public_provenance(recipe.provenance, recipe.settings),
         "skips": dict(sorted(recipe.skips.items())),
         "failed_check": tally.failed_check,
         "rejections": dict(sorted(tally.rejections.items())),
@@ -84,7 +89,12 @@ def _summary(folder: DatasetFolder, manifest: dict[str, Any], tally: Tally) -> s
         lines.append(f"{tally.failed_check:,} failed the check at first and were redone: {_counts(tally.rejections)}.")
     if tally.painted:
         lines.append(f"{tally.painted:,} were painted without the network.")
-    return "\n".join([*lines, f"Samples and trainer settings: {folder.location}/{REPORT}"])
+    lines.append(f"Samples and trainer settings: {folder.location}/{REPORT}")
+    if "://" not in folder.location:
+        lines.append(
+            f"To use those settings, run in the trainer's folder: ln -sn {shlex.quote(folder.location)} {LINK}"
+        )
+    return "\n".join(lines)
 
 
 def _counts(reasons: dict[str, int]) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 import jinja2
 
-from synthgen.pipeline.handover.trainers import length_limit, trainer_settings
+from synthgen.pipeline.handover.trainers import LINK, length_limit, trainer_settings
 from synthgen.pipeline.storage.folder import DatasetFolder
 from synthgen.pipeline.storage.lmdb_file import read_samples
 from synthgen.pipeline.storage.records import Tally
@@ -21,19 +21,17 @@ def render_report(folder: DatasetFolder, manifest: dict[str, Any], tally: Tally)
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters["number"] = "{:,}".format
     template = environment.from_string((files(__package__) / "report.html").read_text(encoding="utf-8"))
-    remote = folder.location.startswith("s3://")
-    root = "/path/to/dataset" if remote else folder.location
     ranked = sorted(tally.characters.items(), key=lambda item: (-item[1], item[0]))
     return template.render(
         manifest=manifest,
-        remote=remote,
+        link=LINK,
         limit=length_limit(tally),
         samples=_first_samples(folder, manifest),
         lengths=sorted(tally.lengths.items()),
         bands=_bands(tally),
         commonest=ranked[:SHOWN_CHARACTERS],
         rarest=ranked[::-1][:SHOWN_CHARACTERS],
-        trainers=trainer_settings(root, len(manifest["shards"]), manifest["height"], tally),
+        trainers=trainer_settings(len(manifest["shards"]), manifest["height"], tally),
     )
 
 

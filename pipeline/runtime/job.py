@@ -13,10 +13,10 @@ from synthgen.configs.errors import UserError
 from synthgen.configs.generate import GenerateSettings
 from synthgen.configs.sample import SampleSettings
 from synthgen.pipeline.errors import JobError
+from synthgen.pipeline.fingerprint import claim_for, differences, software, software_differences
 from synthgen.pipeline.maker import SampleMaker
 from synthgen.pipeline.plan import Plan
 from synthgen.pipeline.recipe import Recipe
-from synthgen.pipeline.storage.admission import differences
 from synthgen.pipeline.storage.chunks import Chunks
 from synthgen.pipeline.storage.folder import DatasetFolder
 from synthgen.pipeline.storage.records import Claim
@@ -26,12 +26,6 @@ def sample_settings(settings: GenerateSettings) -> SampleSettings:
     """Only what decides a sample."""
     values = {name: getattr(settings, name) for name in SampleSettings.model_fields}
     return SampleSettings.model_construct(settings.model_fields_set & values.keys(), **values)
-
-
-def claim_for(settings: GenerateSettings, recipe: Recipe) -> Claim:
-    # The two runtimes can differ by a grey level, so one dataset keeps to one.
-    runtime = {"engine.runtime": settings.engine.runtime} if recipe.model else {}
-    return Claim(n=settings.n, shard_size=settings.shard_size, identity=recipe.identity() | runtime)
 
 
 @dataclass(frozen=True)
@@ -47,6 +41,7 @@ class Job:
 
     def open_folder(self) -> DatasetFolder:
         """Checked in every worker, since a node may join after the preflight."""
+        self._check_software()
         folder = DatasetFolder(self.settings.out)
         claim = folder.claim()
         if claim is None or claim.fingerprint != self.claim.fingerprint:
@@ -56,10 +51,17 @@ class Job:
     def open_recipe(self) -> Recipe:
         if self.recipe is not None:
             return self.recipe
+        self._check_software()
         recipe = Recipe.open(sample_settings(self.settings))
-        if changed := differences(self.claim.terms, claim_for(self.settings, recipe).terms):
-            raise UserError(f"The inputs or synthgen differ from the driver's: {'; '.join(changed)}.")
+        if changed := differences(self.claim, claim_for(self.settings, recipe, probe=False)):
+            raise UserError(f"The inputs differ from the driver's: {changed}.")
         return recipe
+
+    def _check_software(self) -> None:
+        if self.recipe is None and (
+            changed := software_differences(self.claim, software(self.settings.engine.runtime))
+        ):
+            raise UserError(f"The software differs from the driver's: {changed}. Install the same on every node.")
 
 
 class Workshop:

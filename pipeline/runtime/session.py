@@ -16,8 +16,10 @@ from unittest.mock import patch
 
 import psutil
 
+from synthgen.configs.base import absolute
 from synthgen.configs.errors import UserError
 from synthgen.pipeline.errors import RESUME_ADVICE, JobError
+from synthgen.pipeline.runtime.limits import failure_cause, require_room, temporary_root
 from synthgen.pipeline.runtime.machine import usable_memory
 from synthgen.pipeline.runtime.terminal import last_words, output_to
 from synthgen.renderers.cache import cache_folder
@@ -32,6 +34,8 @@ LOCAL = {
     "RAY_enable_metrics_collection": "0",
     "RAY_task_events_report_interval_ms": "0",
 }
+KILLED = "the job was killed, or Ray lost its node (as it can when TMPDIR fills up or `ulimit -n` is low)."
+LARGEST_STORE_ON_DISK = 9 * 10**9  # Ray refuses a larger object store that does not fit in /dev/shm.
 # These serve only a dashboard, an autoscaler and log forwarding, yet ray.init has no switch for them.
 UNUSED_SERVICES = ("start_api_server", "start_monitor", "start_log_monitor")
 
@@ -40,6 +44,8 @@ def check_address(address: str) -> None:
     """Ray would wait a minute for a dead address."""
     if address == "auto":
         return
+    if "@" in address or "?" in address:
+        raise UserError("--address takes HOST:PORT without credentials. Ray reads its token from RAY_AUTH_TOKEN.")
     host, _, port = address.rpartition(":")
     if "://" in address or not host or not port.isdigit() or int(port) > 65535:
         raise UserError(f"--address {address}: give the head node's HOST:PORT (usually port 6379), or auto.")
@@ -52,12 +58,12 @@ def check_address(address: str) -> None:
 @contextmanager
 def ray_session(address: str | None, cpus: int, gpus: int) -> Iterator[TextIO]:
     """Yields the user's stderr. Ray's own output goes to a log, which is kept only if the job fails."""
-    # Ray's socket paths are limited to about 100 characters.
-    scratch = Path(tempfile.mkdtemp(prefix="sg-", dir=None if len(tempfile.gettempdir()) < 24 else "/tmp"))
+    require_room(0 if address else cpus)
+    scratch = Path(tempfile.mkdtemp(prefix="sg-", dir=temporary_root()))
     advice, keep = f"{RESUME_ADVICE} Logs: {scratch}", False
     try:
         with ExitStack() as stack:
-            stack.enter_context(last_words(f"error: the job was killed, or Ray lost its node.\n{advice}"))
+            stack.enter_context(last_words(f"error: {KILLED}\n{advice}"))
             terminal = stack.enter_context(output_to(scratch / "ray.log"))
             stack.enter_context(patch.dict(os.environ, ALWAYS if address else ALWAYS | _local_environment(scratch)))
             stack.callback(_stop, set(psutil.Process().children()))
@@ -66,9 +72,9 @@ def ray_session(address: str | None, cpus: int, gpus: int) -> Iterator[TextIO]:
                 _join(address) if address else _start(scratch, cpus, gpus)
             signal.signal(signal.SIGTERM, on_sigterm)  # Ray has replaced it.
             yield terminal
-    except JobError as error:
+    except (JobError, OSError) as error:
         keep = True
-        raise JobError(f"{error}\n{advice}") from None
+        raise JobError(f"{failure_cause(scratch, str(error)) or error}\n{advice}") from None
     finally:
         if not keep:
             shutil.rmtree(scratch, ignore_errors=True)
@@ -88,7 +94,7 @@ def _local_environment(scratch: Path) -> dict[str, str]:
 def _start(scratch: Path, cpus: int, gpus: int) -> None:
     # Without this file in HOME, Ray probes cloud metadata addresses even with usage statistics off.
     (scratch / "ray_bootstrap_config.yaml").write_text("{}")
-    (scratch / ".aws").symlink_to(Path.home() / ".aws")
+    (scratch / ".aws").symlink_to(absolute(Path("~/.aws")))
     os.environ.pop("RAY_ADDRESS", None)
     import ray
     from ray._private.node import Node
@@ -96,6 +102,8 @@ def _start(scratch: Path, cpus: int, gpus: int) -> None:
     skipped: dict[str, Any] = dict.fromkeys(UNUSED_SERVICES, lambda *args, **kwargs: None)
     # Images pass through the object store only on their way to and from a GPU.
     store = min((1 + cpus) << 28, usable_memory() // 4) if gpus else 80 << 20
+    if store > LARGEST_STORE_ON_DISK:
+        store = min(store, max(LARGEST_STORE_ON_DISK, shutil.disk_usage("/dev/shm").free * 9 // 10))
     with patch.dict(os.environ, HOME=str(scratch)), patch.multiple(Node, **skipped):
         try:
             ray.init(

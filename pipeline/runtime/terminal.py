@@ -9,6 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
+from synthgen.pipeline.runtime.streams import open_output
+
 
 @contextmanager
 def output_to(log: Path) -> Iterator[TextIO]:
@@ -17,7 +19,8 @@ def output_to(log: Path) -> Iterator[TextIO]:
         handler for handler in logging.getLogger("synthgen").handlers if getattr(handler, "stream", None) is sys.stderr
     ]
     sys.stdout.flush()
-    with log.open("wb") as file, os.fdopen(os.dup(1), "w") as stdout, os.fdopen(os.dup(2), "w", 1) as stderr:
+    with log.open("wb") as file, os.fdopen(os.dup(1), "w") as stdout, os.fdopen(os.dup(2), "w") as saved:
+        stderr = open_output(saved.fileno(), like=sys.stderr)
         for handler in handlers:
             handler.setStream(stderr)
         os.dup2(file.fileno(), 1)
@@ -27,6 +30,7 @@ def output_to(log: Path) -> Iterator[TextIO]:
         finally:
             with suppress(OSError):
                 sys.stdout.flush()
+            stderr.flush()
             os.dup2(stdout.fileno(), 1)
             os.dup2(stderr.fileno(), 2)
             for handler in handlers:

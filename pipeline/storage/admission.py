@@ -1,29 +1,13 @@
 """Decides whether a run may write into a folder."""
 
-import json
 from pathlib import Path
-from typing import Any
 
 from synthgen.configs.errors import UserError
-from synthgen.pipeline.storage.folder import CLAIM, LITTER, MANIFEST, WORK_PREFIXES, DatasetFolder
-from synthgen.pipeline.storage.records import Claim
+from synthgen.configs.litter import LITTER
+from synthgen.pipeline.fingerprint import differences, refuse_other_generator
+from synthgen.pipeline.storage.folder import CLAIM, EXTENSION, MANIFEST, WORK_PREFIXES, DatasetFolder
+from synthgen.pipeline.storage.records import Claim, to_json
 from synthgen.pipeline.storage.store import WORK
-
-
-def differences(old: dict[str, Any], new: dict[str, Any], prefix: str = "") -> list[str]:
-    found = []
-    for key in sorted(old.keys() | new.keys()):
-        before, after = old.get(key), new.get(key)
-        if isinstance(before, dict) and isinstance(after, dict):
-            found += differences(before, after, f"{prefix}{key}.")
-        elif before != after:
-            found.append(f"{prefix}{key} ({_brief(before)} there, {_brief(after)} here)")
-    return found
-
-
-def _brief(value: Any) -> str:
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= 24 else text[:12] + "..."
 
 
 def check_folder(folder: DatasetFolder, wanted: Claim) -> Claim | None:
@@ -40,9 +24,10 @@ def check_folder(folder: DatasetFolder, wanted: Claim) -> Claim | None:
                 "Give a new or empty folder."
             )
         return None
-    if changed := differences(standing.terms, wanted.terms):
+    refuse_other_generator(folder.location, standing)
+    if changed := differences(standing, wanted):
         raise UserError(
-            f"--out {folder.location} was begun with other settings or inputs: {'; '.join(changed)}.\n"
+            f"--out {folder.location} was begun with other settings or inputs: {changed}.\n"
             "Repeat that command, or give another --out."
         )
     if (held := folder.samples_held(standing)) > wanted.n:
@@ -61,11 +46,20 @@ def _strangers(folder: DatasetFolder) -> list[str]:
     return [f"{WORK}/{name}" for name in folder.store.names(WORK) if not name.startswith(WORK_PREFIXES)]
 
 
-def claim_folder(folder: DatasetFolder, wanted: Claim) -> None:
-    folder.write(CLAIM, wanted, replace=False)
-    standing = check_folder(folder, wanted)  # Another command may have come first.
-    if standing and standing.n != wanted.n:
-        folder.write(CLAIM, wanted)
+def claim_folder(folder: DatasetFolder, wanted: Claim) -> Claim:
+    """Returns the standing claim. Its identity is kept, as the receipts' fingerprint derives from it."""
+    if folder.claim() is None:
+        folder.write(CLAIM, wanted, replace=False)
+    return check_folder(folder, wanted) or wanted  # Another command may have come first.
+
+
+def update_claim(folder: DatasetFolder, standing: Claim, claim: Claim) -> None:
+    """Notes first how much was finished, so that readers can go on using that while the dataset grows."""
+    plan = folder.plan(standing)
+    if claim.n > plan.n and folder.published(plan.shards(), standing.fingerprint) == plan.shards():
+        folder.write(EXTENSION, to_json({"n": plan.n}))
+    if claim != standing:
+        folder.write(CLAIM, claim)
 
 
 def absent_folders(location: str) -> list[Path]:

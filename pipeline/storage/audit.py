@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
+from synthgen.configs.litter import LITTER
 from synthgen.pipeline.plan import Shard
 from synthgen.pipeline.storage.folder import (
     CHARSET,
-    LITTER,
     MANIFEST,
     REPORT,
     DatasetFolder,
@@ -27,18 +28,25 @@ def shard_fault(folder: DatasetFolder, shard: Shard, fingerprint: str, read_all:
         return "altered (its receipt is another shard's)"
     if receipt.stop < shard.span.stop:
         return f"missing (it holds {receipt.stop - receipt.start} of {shard.span.size} samples)"
-    for path, expected in ((lmdb_path(shard.number), receipt.lmdb), (rows_path(shard.number), receipt.rows)):
-        name = path.rpartition("/")[2]
-        size = folder.store.size(path)
-        if size is None:
-            return f"missing (no {name})"
-        if size != expected.size:
-            kind = "truncated" if size < expected.size else "altered"
-            return f"{kind} ({name} has {size} bytes, not {expected.size})"
-        if read_all:
-            with folder.store.open(path) as file:
-                if FileDigest.of(file) != expected:
-                    return f"altered ({name} has another SHA-256)"
+    longer = receipt.growing_to or receipt
+    return _file_fault(folder, lmdb_path(shard.number), receipt.lmdb, longer.lmdb, read_all) or _file_fault(
+        folder, rows_path(shard.number), receipt.rows, longer.rows, read_all
+    )
+
+
+def _file_fault(
+    folder: DatasetFolder, path: str, expected: FileDigest, longer: FileDigest, read_all: bool
+) -> str | None:
+    name = path.rpartition("/")[2]
+    size = folder.store.size(path)
+    if size is None:
+        return f"missing (no {name})"
+    if size not in (expected.size, longer.size):
+        return f"{'truncated' if size < expected.size else 'altered'} ({name} has {size} bytes, not {expected.size})"
+    if read_all:
+        with folder.store.open(path) as file:
+            if FileDigest.of(file) not in (expected, longer):
+                return f"altered ({name} has another SHA-256)"
     return None
 
 
@@ -50,14 +58,20 @@ def shard_faults(
         yield from ((shard, fault) for shard, fault in zip(shards, faults, strict=True) if fault)
 
 
-def dataset_faults(folder: DatasetFolder, claim: Claim) -> list[str]:
-    """One line for each thing that is wrong."""
+class Audit(NamedTuple):
+    faults: list[str]  # one line for each thing that is wrong
+    intact: list[Shard]  # each as far as its receipt reaches
+
+
+def audit(folder: DatasetFolder, claim: Claim, read_all: bool = True) -> Audit:
     shards = folder.plan(claim).shards()
-    faults = [f"{shard.name}: {fault}" for shard, fault in shard_faults(folder, shards, claim.fingerprint)]
+    published = folder.published(shards, claim.fingerprint)
+    found = dict(shard_faults(folder, list({*shards, *published}), claim.fingerprint, read_all))
+    faults = [f"{shard.name}: {found[shard]}" for shard in shards if shard in found]
     if not faults:  # These are written after the last shard.
         faults += [f"{name}: missing" for name in (MANIFEST, CHARSET, REPORT) if not folder.store.size(name)]
     known = {shard.name for shard in shards}
     for name in folder.store.names("lmdb"):
         if name not in known and not LITTER.fullmatch(name) and folder.store.size(f"lmdb/{name}") is None:
             faults.append(f"lmdb/{name}: not part of this dataset, but trainers would read it; move it away")
-    return faults
+    return Audit(faults, [shard for shard in published if shard not in found])

@@ -8,6 +8,7 @@ from io import BytesIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from synthgen.configs.privacy import public_member
 from synthgen.pipeline.plan import Span
 from synthgen.pipeline.sample import Sample
 from synthgen.pipeline.storage.store import WORK, Store
@@ -35,7 +36,12 @@ class ChunkLostError(Exception):
 
 
 def to_table(samples: Sequence[Sample]) -> pa.Table:
-    rows = [{**vars(sample), "draws": json.dumps(sample.draws, ensure_ascii=False)} for sample in samples]
+    rows = [
+        vars(sample)
+        | {column: public_member(getattr(sample, column)) for column in ("writer", "ink_source", "style_source")}
+        | {"draws": json.dumps(sample.draws, ensure_ascii=False)}
+        for sample in samples
+    ]
     return pa.Table.from_pylist(rows, SCHEMA)
 
 

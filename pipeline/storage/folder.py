@@ -10,16 +10,16 @@ from pydantic import BaseModel, ValidationError
 
 from synthgen.configs.errors import UserError
 from synthgen.configs.generate import parse_location
-from synthgen.pipeline.plan import Plan, Shard, shard_name
+from synthgen.pipeline.plan import Plan, Shard, Span, shard_name
 from synthgen.pipeline.storage.records import FORMAT_VERSION, Claim, Receipt, to_json
 from synthgen.pipeline.storage.store import STAGING_PREFIX, WORK, open_store
 
 CLAIM = "receipts/job.json"
+EXTENSION = "receipts/extension.json"
 MANIFEST = "manifest.json"
 CHARSET = "charset.txt"
 REPORT = "report.html"
-WORK_PREFIXES = (STAGING_PREFIX, "chunk-", "probe-")
-LITTER = re.compile(r"\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|lost\+found|\.nfs.*|\.(git)?keep|\.gitignore")
+WORK_PREFIXES = (STAGING_PREFIX, "chunk-", "probe-", "repair-")
 
 
 def lmdb_path(number: int) -> str:
@@ -34,13 +34,18 @@ def receipt_path(number: int) -> str:
     return f"receipts/{shard_name(number)}.json"
 
 
+def repair_path(number: int) -> str:
+    """While this file exists, the shard's receipt does not seal it."""
+    return f"{WORK}/repair-{shard_name(number)}"
+
+
 class DatasetFolder:
     def __init__(self, location: str) -> None:
         self.location = location
         self.store = open_store(location)
 
     def write(self, path: str, content: bytes | BaseModel, replace: bool = True) -> None:
-        data = content if isinstance(content, bytes) else to_json(content.model_dump(mode="json"))
+        data = content if isinstance(content, bytes) else to_json(content.model_dump(mode="json", exclude_none=True))
         self.store.put(path, BytesIO(data), replace)
 
     def claim(self) -> Claim | None:
@@ -78,7 +83,29 @@ class DatasetFolder:
         receipt = self.receipt(shard.number)
         if receipt is None or receipt.fingerprint != fingerprint:
             return False
-        return receipt.start == shard.span.start and receipt.stop >= shard.span.stop
+        covers = receipt.start == shard.span.start and receipt.stop >= shard.span.stop
+        return covers and self.store.size(repair_path(shard.number)) is None
+
+    def published(self, shards: list[Shard], fingerprint: str) -> list[Shard]:
+        """Those with a receipt, each as far as it reaches. Their files are not checked."""
+        return [
+            Shard(shard.number, Span(receipt.start, min(receipt.stop, shard.span.stop)))
+            for shard in shards
+            if (receipt := self.receipt(shard.number))
+            and (receipt.fingerprint, receipt.start) == (fingerprint, shard.span.start)
+        ]
+
+    def repairs(self) -> set[str]:
+        return {f"{WORK}/{name}" for name in self.store.names(WORK) if name.startswith("repair-")}
+
+    def is_handed_over(self) -> bool:
+        return bool(self.store.size(MANIFEST))
+
+    def size_before_extension(self) -> int | None:
+        """How many samples the dataset held when it was last finished, if it is being extended."""
+        with suppress(ValueError, TypeError, KeyError):
+            return int(json.loads(self.store.read(EXTENSION) or b"")["n"])
+        return None
 
     def shard_numbers(self, folder: str) -> list[int]:
         matches = (re.fullmatch(r"shard-(\d{5})(\.json)?", name) for name in self.store.names(folder))

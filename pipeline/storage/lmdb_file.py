@@ -21,7 +21,13 @@ class LmdbWriter:
         self.count = 0
         self._map_size = 1 << 24
         self._env = lmdb.open(
-            str(file), subdir=False, lock=False, sync=False, mode=0o666, map_size=self._map_size, lib_version=OLD_FORMAT
+            bytes(file),
+            subdir=False,
+            lock=False,
+            sync=False,
+            mode=0o666,
+            map_size=self._map_size,
+            lib_version=OLD_FORMAT,
         )
 
     def add(self, samples: Iterable[tuple[bytes, str, int, int]]) -> None:
@@ -46,7 +52,7 @@ class LmdbWriter:
 
 def open_lmdb(file: Path) -> lmdb.Environment:
     """Check the file's size first: reading a truncated one kills the process."""
-    return lmdb.open(str(file), subdir=False, readonly=True, lock=False, readahead=False, meminit=False)
+    return lmdb.open(bytes(file), subdir=False, readonly=True, lock=False, readahead=False, meminit=False)
 
 
 def value_at(transaction: lmdb.Transaction, name: bytes) -> bytes:

@@ -9,6 +9,7 @@ import pyarrow as pa
 from pydantic import BaseModel, Field
 
 FORMAT_VERSION = 1
+UNRECORDED_SOFTWARE = {"synthgen": "0.1.0"}  # the one release that did not record itself
 
 
 def to_json(value: Any) -> bytes:
@@ -22,6 +23,8 @@ class Claim(BaseModel):
     n: int = Field(ge=1)
     shard_size: int = Field(ge=1)
     identity: dict[str, Any]
+    software: dict[str, str] = UNRECORDED_SOFTWARE  # of the latest run that built anything
+    probe: str | None = None  # a hash of the first samples
 
     @property
     def terms(self) -> dict[str, Any]:
@@ -85,6 +88,11 @@ class Tally(BaseModel):
         return max(self.lengths)
 
 
+class ShardFiles(BaseModel):
+    lmdb: FileDigest
+    rows: FileDigest
+
+
 class Receipt(BaseModel):
     """Written last. A shard without one that matches does not count."""
 
@@ -95,3 +103,5 @@ class Receipt(BaseModel):
     lmdb: FileDigest
     rows: FileDigest
     tally: Tally
+    software: dict[str, str] = UNRECORDED_SOFTWARE
+    growing_to: ShardFiles | None = None  # while longer files, which begin with the same samples, replace these

@@ -10,12 +10,13 @@ import lmdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from synthgen.configs.errors import UserError
 from synthgen.pipeline.errors import JobError
 from synthgen.pipeline.plan import Shard
 from synthgen.pipeline.storage.chunks import ChunkLostError, Chunks
-from synthgen.pipeline.storage.folder import DatasetFolder, lmdb_path, receipt_path, rows_path
+from synthgen.pipeline.storage.folder import DatasetFolder, lmdb_path, receipt_path, repair_path, rows_path
 from synthgen.pipeline.storage.lmdb_file import LmdbWriter, key
-from synthgen.pipeline.storage.records import FileDigest, Receipt, Tally
+from synthgen.pipeline.storage.records import FileDigest, Receipt, ShardFiles, Tally
 
 BATCH = 500  # Fixed, so that a shard's bytes do not depend on how its chunks were cut.
 
@@ -77,17 +78,28 @@ def _fill(writer: LmdbWriter, rows: BinaryIO, shard: Shard, batches: Iterable[pa
 def _publish(
     folder: DatasetFolder, shard: Shard, fingerprint: str, database: BinaryIO, rows: BinaryIO, tally: Tally
 ) -> None:
-    receipt = Receipt(
-        fingerprint=fingerprint,
-        start=shard.span.start,
-        stop=shard.span.stop,
-        lmdb=FileDigest.of(database),
-        rows=FileDigest.of(rows),
-        tally=tally,
-    )
+    files = ShardFiles(lmdb=FileDigest.of(database), rows=FileDigest.of(rows))
     claim = folder.claim()
     # While this was built, the folder may have been deleted and begun anew, or the shard published by another run.
-    if claim and claim.fingerprint == fingerprint and not folder.is_sealed(shard, fingerprint):
-        folder.store.put(rows_path(shard.number), rows)
-        folder.store.put(lmdb_path(shard.number), database)
-        folder.write(receipt_path(shard.number), receipt)
+    if not claim or claim.fingerprint != fingerprint or folder.is_sealed(shard, fingerprint):
+        return
+    earlier = folder.receipt(shard.number)
+    if earlier and (earlier.fingerprint, earlier.start) == (fingerprint, shard.span.start):
+        if earlier.stop < shard.span.stop:  # A kill between the next writes must leave its samples readable.
+            folder.write(receipt_path(shard.number), earlier.model_copy(update={"growing_to": files}))
+        elif earlier.stop > shard.span.stop:
+            raise UserError(f"--n is less than {folder.location} already holds ({earlier.stop} samples). Raise it.")
+        elif earlier.lmdb != files.lmdb:
+            Chunks(folder.store, fingerprint).remove(shard.span)
+            raise UserError(
+                f"Rebuilding {shard.name} gives other bytes than its receipt records, as another CPU model, a GPU or "
+                "other software can, so it was not replaced.\nRestore it, repair it where it was made, or delete "
+                f"{folder.location}/{receipt_path(shard.number)} and run this again to accept the new samples."
+            )
+    folder.store.put(rows_path(shard.number), rows)
+    folder.store.put(lmdb_path(shard.number), database)
+    receipt = Receipt(
+        fingerprint=fingerprint, **shard.span._asdict(), **dict(files), tally=tally, software=claim.software
+    )
+    folder.write(receipt_path(shard.number), receipt)
+    folder.store.remove(repair_path(shard.number))

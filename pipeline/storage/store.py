@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import stat
 import tempfile
 import uuid
 from abc import ABC, abstractmethod
@@ -25,11 +26,6 @@ class Store(ABC):
     def __init__(self, location: str) -> None:
         self.location = location
 
-    @property
-    @abstractmethod
-    def _mount(self) -> tuple[fs.FileSystem, str]:
-        """The file system, and the root's path in it."""
-
     @abstractmethod
     def put(self, path: str, source: BinaryIO, replace: bool = True) -> None: ...
 
@@ -43,17 +39,12 @@ class Store(ABC):
     @abstractmethod
     def remove_if_empty(self, path: str) -> None: ...
 
-    def _full(self, path: str) -> str:
-        return f"{self._mount[1]}/{path}".rstrip("/")
+    @abstractmethod
+    def names(self, folder: str = "") -> list[str]: ...
 
-    def names(self, folder: str = "") -> list[str]:
-        found = self._mount[0].get_file_info(fs.FileSelector(self._full(folder), allow_not_found=True))
-        return sorted(entry.base_name for entry in found)
-
+    @abstractmethod
     def size(self, path: str) -> int | None:
         """None if there is no such file."""
-        entry = self._mount[0].get_file_info(self._full(path))
-        return entry.size if entry.is_file else None
 
     def read(self, path: str) -> bytes | None:
         try:
@@ -71,9 +62,20 @@ class Store(ABC):
 
 
 class LocalStore(Store):
-    @cached_property
-    def _mount(self) -> tuple[fs.FileSystem, str]:
-        return fs.LocalFileSystem(), self.location
+    """Without Arrow's file system, which takes every name for UTF-8."""
+
+    def names(self, folder: str = "") -> list[str]:
+        try:
+            return sorted(entry.name for entry in Path(self.location, folder).iterdir())
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+
+    def size(self, path: str) -> int | None:
+        try:
+            status = Path(self.location, path).stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        return status.st_size if stat.S_ISREG(status.st_mode) else None
 
     def put(self, path: str, source: BinaryIO, replace: bool = True) -> None:
         for tries_left in reversed(range(5)):
@@ -139,6 +141,17 @@ class S3Store(Store):
         if not region:  # Only Amazon's own buckets are looked up at Amazon.
             region = "us-east-1" if endpoint else fs.resolve_s3_region(root.partition("/")[0])
         return fs.S3FileSystem(endpoint_override=endpoint, region=region), root
+
+    def _full(self, path: str) -> str:
+        return f"{self._mount[1]}/{path}".rstrip("/")
+
+    def names(self, folder: str = "") -> list[str]:
+        found = self._mount[0].get_file_info(fs.FileSelector(self._full(folder), allow_not_found=True))
+        return sorted(entry.base_name for entry in found)
+
+    def size(self, path: str) -> int | None:
+        entry = self._mount[0].get_file_info(self._full(path))
+        return entry.size if entry.is_file else None
 
     def put(self, path: str, source: BinaryIO, replace: bool = True) -> None:
         if replace or self.size(path) is None:

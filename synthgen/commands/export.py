@@ -14,8 +14,9 @@ class Format(StrEnum):
 
 def export(
     dataset: Annotated[str, Argument(metavar="DIR", help="generate's --out.")],
-    out: Annotated[str, Option(metavar="PATH", help="A new local folder.")],
+    out: Annotated[str, Option(metavar="PATH", help="A new or empty local folder.")],
     format: Annotated[Format, Option(help="One merged LMDB, or JPEG files with a path<TAB>text list.")] = Format.lmdb,
+    partial: Annotated[bool, Option("--partial", help="Take the intact shards of an unfinished dataset.")] = False,
 ) -> None:
     """Copy a dataset into the form that another trainer reads."""
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
@@ -27,5 +28,5 @@ def export(
     if "://" in out:
         raise UserError(f"--out {out}: export writes to a local folder.")
     with open_dataset(dataset) as folder:
-        count = export_dataset(folder, Path(out), as_lmdb=format is Format.lmdb)
+        count = export_dataset(folder, Path(out), as_lmdb=format is Format.lmdb, partial=partial)
     print(f"{count:,} samples exported to {out}", file=sys.stderr)

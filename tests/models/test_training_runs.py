@@ -16,6 +16,7 @@ from synthgen.configs.network import NETWORK_PRESETS, VARIANTS
 from synthgen.configs.train import PRESET_FOLDER, load_train_settings
 from synthgen.models.folder import ModelFolder
 from synthgen.models.training.examples import Batch
+from synthgen.models.training.run_folder import read_record
 from synthgen.models.training.trainer import Trainer, train
 from synthgen.models.training.world import World
 from synthgen.renderers.styles.synthetic import SyntheticStyles
@@ -60,6 +61,18 @@ def test_the_model_is_the_average_and_renders(finished):
     assert not all(torch.equal(tensor, state[f"weights/network.{name}"]) for name, tensor in weights.items())
     skeleton = torch.eye(32, 50, dtype=torch.uint8).numpy()
     assert Renderer(finished.run_folder).render(skeleton, SyntheticStyles(32).image(0)).shape == (32, 50, 3)
+
+
+def test_the_model_folder_holds_the_model_and_no_photo_or_path(finished, photos):
+    files = contents(finished.run_folder / "model")
+    assert set(map(str, files)) == {"model.json", "model.safetensors", "model.onnx", "model-half.onnx"}
+    assert not any(photos.parent.name.encode() in content for content in files.values())
+    assert ModelFolder.open(finished.run_folder / "model").digest == ModelFolder.open(finished.run_folder).digest
+
+
+def test_a_fresh_volume_counts_as_empty(tmp_path):
+    (tmp_path / "lost+found").mkdir()
+    assert read_record(tmp_path) is None
 
 
 def test_the_same_command_leaves_a_finished_run_alone(finished):

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 from jobs import FAULT_HOOKS, GENERATE, Faults, Run, contents
+from packages import edited_package
 from tools import unshared
 
 RAYJOB = Path(__file__).parents[2] / "configs/cluster/rayjob.yaml"
@@ -76,6 +77,14 @@ def test_what_only_the_driver_can_see_is_found_before_any_work(cluster, config, 
     assert "cannot run this job" in stderr and message in stderr
     assert not cluster.faults.seen("draft")
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["differs.txt", "private"]
+
+
+def test_nodes_on_other_code_are_refused(cluster, generate, tmp_path):
+    later = edited_package(tmp_path / "later", "pipeline/plan.py", "class Plan:", "class Plan:  # edited")
+    env = cluster.env | {"PYTHONPATH": later["PYTHONPATH"]}
+    stderr = generate(tmp_path / "out", "--address", cluster.address, env=env, cwd=tmp_path).finish(code=2)
+    assert "cannot run this job: The software differs from the driver's: code" in stderr
+    assert not (tmp_path / "out").exists()
 
 
 def test_every_gpu_gets_its_actors_and_no_cpu_work(cluster, network_run, tmp_path):

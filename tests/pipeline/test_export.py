@@ -1,13 +1,35 @@
 import os
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
-from jobs import contents
+from jobs import build_without_ray, contents
+from tools import unshared
 
 from synthgen import LineDataset
+from synthgen.configs.base import load_settings
 from synthgen.configs.errors import UserError
+from synthgen.configs.generate import GenerateSettings
 from synthgen.pipeline.handover.export import export_dataset
 from synthgen.pipeline.storage.folder import DatasetFolder
 from synthgen.pipeline.storage.lmdb_file import read_samples
+
+KILLED_EXPORT = """
+import os, pathlib, sys
+from synthgen.pipeline.handover.export import DatasetFolder, export_dataset
+dataset, out, moves = sys.argv[1:]
+left, rename = int(moves), pathlib.Path.rename
+def rename_or_die(source, target):
+    global left
+    if left:
+        rename(source, target)
+    left -= 1
+    if left <= 0:
+        os._exit(9)
+pathlib.Path.rename = rename_or_die
+export_dataset(DatasetFolder(dataset), pathlib.Path(out), as_lmdb=False)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -56,3 +78,44 @@ def test_the_dataset_class_serves_forked_workers_after_the_parent_has_read(refer
     assert twin[0][1] == samples[0][1]
     twin.close()
     assert next(read_samples(reference.out / "lmdb/shard-00000/data.mdb")) == samples[0]
+
+
+@pytest.mark.parametrize("command", ["export", "generate"])
+def test_out_is_filled_and_stays_the_same_private_folder(config, reference, tmp_path, monkeypatch, command):
+    tmp_path.chmod(0o700)
+    (tmp_path / "lost+found").mkdir()
+    before = tmp_path.stat()
+    monkeypatch.chdir(tmp_path)
+    if command == "export":
+        export_dataset(DatasetFolder(str(reference.out)), Path(), as_lmdb=True)
+    else:
+        build_without_ray(load_settings(GenerateSettings, [config], n=2, out="."))
+    assert (tmp_path.stat().st_ino, tmp_path.stat().st_mode) == (before.st_ino, before.st_mode)
+    assert Path("charset.txt").is_file() and not list(tmp_path.glob(".*"))
+
+
+def test_a_mounted_volume_is_filled(reference, tmp_path):
+    script = f'mount -t tmpfs none {tmp_path} && "$@" && ls -A {tmp_path}'
+    command = unshared("mount", script, sys.executable, "-m", "synthgen", "export", reference.out, "--out", tmp_path)
+    assert subprocess.check_output(command, text=True).split() == ["charset.txt", "data.mdb"]
+
+
+@pytest.mark.parametrize(("exists", "moves"), [(False, 0), (True, 0), (True, 1), (True, 2), (True, 3)])
+def test_after_a_kill_no_list_lacks_its_images_and_the_same_command_finishes(reference, tmp_path, exists, moves):
+    out = tmp_path / "out"
+    if exists:
+        out.mkdir()
+    subprocess.run([sys.executable, "-c", KILLED_EXPORT, reference.out, out, str(moves)])
+    assert out.exists() == exists and (out / "labels.txt").exists() == (moves == 3)
+    assert list(tmp_path.rglob("*.synthgen-partial"))
+    for name in ("out", "unbroken"):
+        export_dataset(DatasetFolder(str(reference.out)), tmp_path / name, as_lmdb=False)
+    assert contents(out) == contents(tmp_path / "unbroken") and len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_killed_export_is_no_licence_to_overwrite(reference, tmp_path):
+    subprocess.run([sys.executable, "-c", KILLED_EXPORT, reference.out, tmp_path, "1"])
+    (tmp_path / "labels.txt").write_text("mine")
+    with pytest.raises(UserError, match="already exists"):
+        export_dataset(DatasetFolder(str(reference.out)), tmp_path, as_lmdb=False)
+    assert (tmp_path / "labels.txt").read_text() == "mine"

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 from html.parser import HTMLParser
+from pathlib import Path
 from types import SimpleNamespace
 
 import pyarrow.parquet as pq
@@ -97,8 +98,25 @@ def test_in_a_browser_labels_stay_text_and_the_page_stands_alone(dataset, rows, 
     assert all(image.attrs["src"].startswith("data:image/jpeg") for image in page.all("img"))
 
 
-def test_openocrs_own_loader_reads_every_sample_whole(rows, settings):
-    assert settings["PaddleOCR"] == settings["OpenOCR"]
+@pytest.fixture
+def trainer_folder(dataset, tmp_path, monkeypatch):
+    """The working folder, after the report's own command."""
+    command = Page((dataset / "report.html").read_text(encoding="utf-8")).all("code")[-1].text
+    subprocess.run(command.replace("DATASET", shlex.quote(str(dataset))), shell=True, cwd=tmp_path, check=True)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_paddleocr_gets_every_shard_and_character(dataset, settings, trainer_folder):
+    config = yaml.safe_load(settings["PaddleOCR"])
+    assert config["Train"]["dataset"]["name"] == "LMDBDataSet"
+    assert Path(config["Train"]["dataset"]["data_dir"]).samefile(dataset / "lmdb")
+    characters = Path(config["Global"]["character_dict_path"]).read_text(encoding="utf-8").splitlines()
+    assert characters == sorted(set("".join(LABELS))) and config["Global"]["use_space_char"] is False
+    assert config["Global"]["max_text_length"] >= 26 + 2
+
+
+def test_openocrs_own_loader_reads_every_sample_whole(rows, settings, trainer_folder):
     command = [sys.executable, "-c", OPENOCR, library("openocr") / "openocr"]
     config = json.dumps(yaml.safe_load(settings["OpenOCR"]))
     result = subprocess.run(command, input=config, capture_output=True, text=True)
@@ -106,26 +124,30 @@ def test_openocrs_own_loader_reads_every_sample_whole(rows, settings):
     assert sorted(json.loads(result.stdout)) == sorted([row["label"], row["width"]] for row in rows)
 
 
-def test_parseq_keeps_every_label(dataset, settings):
+def test_parseq_keeps_every_label(dataset, settings, trainer_folder):
     config = yaml.safe_load(settings["PARSeq"])
-    assert config["data"] == {"train_dir": f"{dataset}/lmdb", "normalize_unicode": False, "remove_whitespace": False}
+    train_dir = config["data"].pop("train_dir").replace("${hydra:runtime.cwd}", str(trainer_folder))
+    assert Path("data", "train", train_dir).samefile(dataset / "lmdb")
+    assert config["data"] == {"normalize_unicode": False, "remove_whitespace": False}
     assert config["model"]["max_label_length"] >= 26
     assert sorted(config["model"]["charset_train"]) == sorted(set("".join(LABELS)))
 
 
-def test_mmocr_gets_every_shard_and_character(settings):
+def test_mmocr_gets_every_shard_and_character(dataset, settings, trainer_folder):
     config = {}
     exec(settings["MMOCR"], config)
     with open(config["dictionary"]["dict_file"], encoding="utf-8") as file:  # noqa: PTH123
         assert [line.strip("\r\n") for line in file] == sorted(set("".join(LABELS)))
     assert config["model"]["decoder"]["max_seq_len"] >= 26 + 2
-    assert [shard["ann_file"] for shard in config["train_dataset"]["datasets"]] == [f"shard-0000{i}" for i in range(3)]
+    shards = [Path(shard["data_root"], shard["ann_file"]).resolve() for shard in config["train_dataset"]["datasets"]]
+    assert shards == [dataset / f"lmdb/shard-0000{number}" for number in range(3)]
 
 
-def test_dtrb_arguments_survive_a_shell_and_its_unescaped_regex(dataset, settings):
+def test_dtrb_arguments_survive_a_shell_and_its_unescaped_regex(dataset, settings, trainer_folder):
     command = "printf '%s\\0' " + settings["deep-text-recognition-benchmark"]
     arguments = subprocess.check_output(["sh", "-c", command]).decode().split("\0")[:-1]
-    assert arguments[1] == f"{dataset}/lmdb" and int(arguments[arguments.index("--batch_max_length") + 1]) >= 26
+    assert Path(arguments[1]).samefile(dataset / "lmdb")
+    assert int(arguments[arguments.index("--batch_max_length") + 1]) >= 26
     characters = arguments[-1].removeprefix("--character=")
     assert set(characters) == set("".join(LABELS).lower())
     assert not any(re.search(f"[^{characters}]", label.lower()) for label in LABELS)
@@ -134,7 +156,7 @@ def test_dtrb_arguments_survive_a_shell_and_its_unescaped_regex(dataset, setting
 @pytest.mark.parametrize("characters", ["${", "+-9", "]", "\\d", "\\]-^", "no", "-", "AZ "])
 def test_any_charset_means_just_itself(characters):
     tally = Tally(widest=100, lengths={3: 1}, characters=dict.fromkeys(characters, 1))
-    texts = {found.trainer: found.text for found in trainer_settings("/data", 1, 64, tally)}
+    texts = {found.trainer: found.text for found in trainer_settings(1, 64, tally)}
     charset = yaml.safe_load(texts["PARSeq"])["model"]["charset_train"]
     assert sorted(charset) == sorted(characters) and "${" not in charset
     alphabet = shlex.split(texts["deep-text-recognition-benchmark"])[-1].removeprefix("--character=")

@@ -10,6 +10,7 @@ from PIL import Image
 
 from synthgen.configs.errors import UserError
 from synthgen.configs.sample import SampleSettings
+from synthgen.pipeline.fingerprint import recipe_identity
 from synthgen.pipeline.maker import TRIES, SampleMaker
 from synthgen.pipeline.recipe import Recipe
 from synthgen.renderers.look.check import find_fault
@@ -77,7 +78,7 @@ def test_when_no_style_will_do_the_sample_is_painted_on_plain_paper(text):
 
 def test_identity_follows_contents_and_settings_but_not_places(text, tmp_path):
     def identity(**settings):
-        return Recipe.open(SampleSettings(**settings)).identity()
+        return recipe_identity(Recipe.open(SampleSettings(**settings)))
 
     def differences(other):
         return {key for key, value in identity(text=text).items() if other[key] != value}

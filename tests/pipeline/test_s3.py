@@ -81,9 +81,7 @@ def test_a_bucket_is_verified_repaired_extended_and_exported(s3, cli, config, ge
     copy = tmp_path / "copy"
     copy.mkdir()
     fs.copy_files(prefix, str(copy), source_filesystem=s3.client)
-    report = copy / "report.html"  # It cannot name the folder that it will be copied to.
-    assert contents(copy) | {"report.html": None} == reference.contents | {"report.html": None}
-    assert report.read_text(encoding="utf-8").count("<figure>") == 24
+    assert contents(copy) == reference.contents
     assert cli("export", out, "--out", tmp_path / "merged", env=s3.env).stderr.startswith("330 samples")
 
 

@@ -9,8 +9,8 @@ from jobs import contents
 from synthgen.configs.errors import UserError
 from synthgen.pipeline.plan import Plan, Shard, Span
 from synthgen.pipeline.sample import Sample
-from synthgen.pipeline.storage.admission import check_folder, claim_folder
-from synthgen.pipeline.storage.audit import dataset_faults, shard_fault
+from synthgen.pipeline.storage.admission import check_folder, claim_folder, update_claim
+from synthgen.pipeline.storage.audit import audit, shard_fault
 from synthgen.pipeline.storage.chunks import Chunks, to_table
 from synthgen.pipeline.storage.folder import DatasetFolder
 from synthgen.pipeline.storage.records import Claim
@@ -98,7 +98,8 @@ def test_n_may_shrink_only_to_what_the_folder_holds(tmp_path):
     folder = begun(tmp_path)
     write_chunks(folder, [(0, 20)])
     seal(folder, 20)
-    claim_folder(folder, CLAIM.model_copy(update={"n": 20}))
+    fewer = CLAIM.model_copy(update={"n": 20})
+    update_claim(folder, claim_folder(folder, fewer), fewer)
     assert folder.plan(folder.claim()) == Plan(20, 5000)
     with pytest.raises(UserError, match=r"--n 19 is less than .* \(20 samples\)"):
         check_folder(folder, CLAIM.model_copy(update={"n": 19}))
@@ -139,7 +140,7 @@ def test_verify_holds_receipts_and_strays_to_account(copy):
     (copy / "lmdb/preview").mkdir()
     (copy / "lmdb/shard-00003/lock.mdb").touch()
     folder = DatasetFolder(str(copy))
-    named = [fault.partition(":")[0] for fault in dataset_faults(folder, folder.claim())]
+    named = [fault.partition(":")[0] for fault in audit(folder, folder.claim()).faults]
     assert named == ["shard-00001", "shard-00002", "shard-00004", "lmdb/preview"]
 
 

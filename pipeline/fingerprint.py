@@ -1,0 +1,134 @@
+"""What makes two runs the same, and how they differ.
+
+A dataset's identity is its settings, its inputs' contents and the generator's version. The software is recorded beside
+it: other software may continue a dataset only after showing that it makes the same samples.
+"""
+
+import hashlib
+import json
+import sys
+from functools import cache
+from importlib.metadata import distributions
+from pathlib import Path
+from typing import Any
+
+import synthgen
+from synthgen.configs.errors import UserError
+from synthgen.configs.generate import GenerateSettings
+from synthgen.configs.recorded import changes, flattened
+from synthgen.configs.sample import SampleSettings
+from synthgen.pipeline.maker import SampleMaker
+from synthgen.pipeline.recipe import GENERATOR_VERSION, Recipe
+from synthgen.pipeline.storage.records import Claim
+
+GENERATOR = "generator version"
+# These count by the content that they give, wherever it lies and however it is stored.
+PATH_SETTINGS = {"ink", "text", "dictionary", "styles", "model", "encoding", "text_column"}
+PROBE_SAMPLES = 8
+CODE_PACKAGES = ("configs", "models", "pipeline", "renderers")
+# Each library, and the distributions that it may be installed as.
+LIBRARIES = {
+    **{name: (name,) for name in ("lmdb", "numpy", "pillow", "pyarrow", "ray", "scikit-image", "scipy", "wordfreq")},
+    "onnxruntime": ("onnxruntime-gpu", "onnxruntime"),
+    "opencv": ("opencv-python-headless", "opencv-python", "opencv-contrib-python-headless", "opencv-contrib-python"),
+}
+
+
+def recipe_identity(recipe: Recipe) -> dict[str, Any]:
+    """Two recipes with the same identity make the same samples."""
+    return _recorded(recipe.settings) | {
+        "height": recipe.height,
+        "ink and text": recipe.content.digest,
+        "styles": recipe.styles.digest,
+        "model": recipe.model.digest if recipe.model else None,
+        GENERATOR: GENERATOR_VERSION,
+    }
+
+
+def claim_for(settings: GenerateSettings, recipe: Recipe, probe: bool = True) -> Claim:
+    # The two runtimes can differ by a grey level, so one dataset keeps to one.
+    runtime = {"engine.runtime": settings.engine.runtime} if recipe.model else {}
+    return Claim(
+        n=settings.n,
+        shard_size=settings.shard_size,
+        identity=recipe_identity(recipe) | runtime,
+        software=software(settings.engine.runtime),
+        probe=_probe(recipe) if probe else None,
+    )
+
+
+@cache
+def software(runtime: str) -> dict[str, str]:
+    """The versions of synthgen and its libraries. `code` tells apart two checkouts with one version number."""
+    root, code = Path(synthgen.__file__).parent, hashlib.sha256()
+    for file in sorted(file for package in CODE_PACKAGES for file in (root / package).rglob("[!.]*.py")):
+        code.update(file.read_bytes().replace(b"\r\n", b"\n"))
+    found = {"synthgen": synthgen.__version__, "code": code.hexdigest()[:16]}
+    found["python"] = f"{sys.version_info.major}.{sys.version_info.minor}"
+    for library, names in sorted((LIBRARIES | ({"torch": ("torch",)} if runtime == "torch" else {})).items()):
+        found[library] = next((each.version for name in names for each in distributions(name=name)), "unknown")
+    return found
+
+
+def differences(standing: Claim, wanted: Claim) -> str:
+    """The settings and inputs that differ, in words."""
+    return _listed(changes(standing.terms, wanted.terms, _recorded(SampleSettings())))
+
+
+def software_differences(standing: Claim, current: dict[str, str]) -> str:
+    return _listed(changes(standing.software, current, {}))
+
+
+def is_other_generator(claim: Claim) -> bool:
+    return claim.identity.get(GENERATOR, GENERATOR_VERSION) != GENERATOR_VERSION
+
+
+def differs_only_in_generator(standing: Claim, wanted: Claim) -> bool:
+    as_then = wanted.model_copy(update={"identity": wanted.identity | {GENERATOR: standing.identity.get(GENERATOR)}})
+    return is_other_generator(standing) and not differences(standing, as_then)
+
+
+def upgrade_advice(claim: Claim) -> str:
+    return (
+        f"Only synthgen {claim.software['synthgen']}, as it was installed then, can finish, repair or extend it. "
+        "For more lines without it, generate into a new --out with another --seed, and train on both; "
+        "`synthgen export --partial` copies the intact shards."
+    )
+
+
+def refuse_other_generator(location: str, standing: Claim) -> None:
+    if is_other_generator(standing):
+        raise UserError(
+            f"--out {location} was made by generator version {standing.identity[GENERATOR]}, and this synthgen "
+            f"({synthgen.__version__}) has version {GENERATOR_VERSION}, which makes other samples.\n"
+            + upgrade_advice(standing)
+        )
+
+
+def refuse_other_software(location: str, standing: Claim, wanted: Claim, beside_other_parts: bool) -> None:
+    """The probe is compared only across software: pixels also differ between CPU models, which one job may mix."""
+    if changed := software_differences(standing, wanted.software):
+        begun = f"--out {location} was begun with other software: {changed}."
+        if standing.probe != wanted.probe:
+            raise UserError(f"{begun} This makes other samples.\n{upgrade_advice(standing)}")
+        if beside_other_parts:
+            raise UserError(f"{begun}\nInstall the same versions for every --part, or finish it without --part.")
+
+
+def _recorded(settings: SampleSettings) -> dict[str, Any]:
+    return flattened(settings.model_dump(mode="json", include=SampleSettings.model_fields.keys() - PATH_SETTINGS))
+
+
+def _probe(recipe: Recipe) -> str:
+    """A hash of the first samples, as the CPU makes them."""
+    samples = map(SampleMaker(recipe).make, range(PROBE_SAMPLES))
+    return hashlib.sha256(b"".join(sample.label.encode() + sample.jpeg for sample in samples)).hexdigest()
+
+
+def _listed(changed: list[tuple[str, Any, Any]]) -> str:
+    return "; ".join(f"{key} ({_brief(before)} there, {_brief(after)} here)" for key, before, after in changed)
+
+
+def _brief(value: Any) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 24 else text[:12] + "..."

@@ -1,0 +1,47 @@
+"""Which of a dataset's samples may be read."""
+
+import logging
+
+from synthgen.configs.errors import UserError
+from synthgen.pipeline.plan import Plan, Shard
+from synthgen.pipeline.storage.audit import audit, shard_faults
+from synthgen.pipeline.storage.folder import DatasetFolder
+from synthgen.pipeline.storage.records import Claim
+
+log = logging.getLogger(__name__)
+
+
+def readable_shards(folder: DatasetFolder, partial: bool, read_all: bool) -> list[Shard]:
+    """All of a finished dataset. Less only if `partial`, during an extension, or if it can no longer be finished."""
+    claim = folder.require_claim()
+    plan = folder.plan(claim)
+    shards = plan.shards()
+    unfinished = folder.published(shards, claim.fingerprint) != shards
+    if partial:
+        shards = audit(folder, claim, read_all).intact
+    else:
+        if unfinished and (earlier := folder.size_before_extension()):
+            shards = Plan(earlier, claim.shard_size).shards()
+        elif unfinished and not folder.is_handed_over() and not _can_be_continued(claim):
+            shards = folder.published(shards, claim.fingerprint)
+        for shard, fault in shard_faults(folder, shards, claim.fingerprint, read_all):
+            raise UserError(f"{folder.location}: {shard.name} is {fault}.\n{repair_advice(claim)}")
+    if not shards:
+        raise UserError(f"{folder.location} has no intact shard.\n{repair_advice(claim)}")
+    if (count := sum(shard.span.size for shard in shards)) < plan.n:
+        log.warning(f"{folder.location} is not whole: reading {count:,} finished samples of {plan.n:,}.")
+    return shards
+
+
+def repair_advice(claim: Claim) -> str:
+    from synthgen.pipeline.fingerprint import upgrade_advice  # Loads the generator, which readers seldom need.
+
+    if not _can_be_continued(claim):
+        return upgrade_advice(claim)
+    return "Run the same generate command again to make what is missing; `export --partial` copies the intact shards."
+
+
+def _can_be_continued(claim: Claim) -> bool:
+    from synthgen.pipeline.fingerprint import is_other_generator
+
+    return not is_other_generator(claim)
