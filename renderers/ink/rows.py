@@ -23,7 +23,8 @@ def has_several_rows(strokes: Strokes, characters: int) -> bool:
     written, widths = np.cumsum(ink)[ends], (np.maximum.accumulate(x) - np.minimum.accumulate(x))[ends]
     returns = np.abs(x[ends + 1] - x[ends]) > MIN_RETURN * widths
     is_row = written > min(MIN_ROW_CHARACTERS / characters, MIN_ROW_SHARE) * total
-    return any(lies_below(x, y, ink, starts, stroke, characters) for stroke in np.flatnonzero(returns & is_row) + 1)
+    candidates = (np.flatnonzero(returns & is_row) + 1).tolist()
+    return any(lies_below(x, y, ink, starts, stroke, characters) for stroke in candidates)
 
 
 def lies_below(x: Floats, y: Floats, ink: Floats, starts: Ints, stroke: int, characters: int) -> bool:
