@@ -23,7 +23,7 @@ class ChineseText:
         vocabulary = open_vocabulary(language, self._alphabet.characters)
         self._chinese, self._latin = vocabulary.words, vocabulary.latin
         self._seed = seed
-        self.longest = self._limit = limit
+        self._limit = limit
         self.digest = self._chinese.digest + self._latin.digest
         self.missing, self.provenance = vocabulary.missing, vocabulary.provenance
         self.skips: dict[str, int] = {}

@@ -32,7 +32,6 @@ class Corpus:
         folder = cached("text", key, lambda folder: build(folder, paths, alphabet, limit))
         summary = json.loads((folder / "summary.json").read_text())
         self.digest: str = summary["digest"]
-        self.longest: int = summary["longest"]
         self.skips: dict[str, int] = summary["skips"]
         self.missing: Counter[str] = Counter(summary["missing"])
         self.notices: list[str] = []
@@ -60,7 +59,7 @@ def text_file(path: Path) -> Member:
 def build(folder: Path, paths: Sequence[Path], alphabet: Alphabet, limit: int) -> None:
     skips: Counter[str] = Counter()
     missing: Counter[str] = Counter()
-    counts, longest, digest = [], 0, hashlib.sha256()
+    counts, digest = [], hashlib.sha256()
     with (folder / "labels.arrow").open("wb") as file, pa.ipc.new_file(file, SCHEMA) as writer:
         for path in paths:
             lines = read_text(path).split("\n")
@@ -69,14 +68,13 @@ def build(folder: Path, paths: Sequence[Path], alphabet: Alphabet, limit: int) -
             while batch := list(islice(labels, BATCH_LABELS)):
                 writer.write_batch(pa.record_batch([batch], schema=SCHEMA))
                 digest.update("\n".join([*batch, ""]).encode())
-                longest = max(longest, *map(len, batch))
                 counts[-1] += len(batch)
             if not counts[-1]:
                 cause = (
                     f"there is no ink for {describe_missing(missing)}" if missing else "no line of it can be written"
                 )
                 raise UserError(f"{path} has no usable text: {cause}. Give other --text, or --ink that covers it.")
-    summary = {"counts": counts, "longest": longest, "skips": skips, "missing": missing}
+    summary = {"counts": counts, "skips": skips, "missing": missing}
     (folder / "summary.json").write_text(json.dumps(summary | {"digest": digest.hexdigest()}))
 
 

@@ -29,7 +29,6 @@ class Labels:
         self.missing = Counter(dict(self.missing.most_common()))
         self._balance = Balance(classes, settings.min_count, alphabet, limit, seed)
         self.balancing = len(self._balance)
-        self.longest = max(self._text.longest, min(limit, len(classes) * settings.min_count))
         self.digest = json.dumps([self._text.digest, limit, classes, settings.min_count if classes else 0])
 
     def _inked_classes(self, path: Path, alphabet: Alphabet) -> list[str]:

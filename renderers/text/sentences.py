@@ -31,7 +31,6 @@ class SentenceText:
         vocabulary = open_vocabulary(language, alphabet.characters)
         self._words, self._numbers, self._conventions = vocabulary.words, Numbers(language), conventions_of(language)
         self._language, self._alphabet, self._limit, self._seed = language, alphabet, limit, seed
-        self.longest = limit
         self.missing, self.provenance = vocabulary.missing, vocabulary.provenance
         self.skips: dict[str, int] = {}
         self.notices: list[str] = []
