@@ -7,7 +7,7 @@ import unicodedata
 INVISIBLE = re.compile(
     "\x1b\\[[0-9;]*m|"  # a terminal's colour codes, whole
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u034f\u061c\u180b-\u180f\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f"
-    "\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]"
+    "\ud800-\udfff\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]"
     "|(?<![\u0600-\u0dff])[\u200c\u200d]"  # In Arabic and Indic scripts a joiner changes the letters' shapes.
 )
 

@@ -1,43 +1,52 @@
-"""The user's text files, cut into labels once and then read from the cache by number."""
+"""The user's text, cut into labels once and then read from the cache by number."""
 
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
 
-from synthgen.configs.base import read_text
+from synthgen.configs.content import ContentSettings
 from synthgen.configs.errors import UserError
 from synthgen.renderers.cache import cached, content_digest
 from synthgen.renderers.files import Member, clean_name
+from synthgen.renderers.progress import progress
 from synthgen.renderers.text.alphabet import Alphabet
 from synthgen.renderers.text.cleaning import clean
 from synthgen.renderers.text.missing import describe_missing
 from synthgen.renderers.text.order import shuffled
-from synthgen.renderers.text.splitting import WORD, split_line
+from synthgen.renderers.text.reading import WHOLE_LINES, TextFile, find_text_files, is_collection
+from synthgen.renderers.text.splitting import split_line, writable_parts
 
-FORMAT = 4  # Raise it when cleaning or splitting changes.
-MAX_FILE_BYTES = 512 << 20
+FORMAT = 5  # Raise it when reading, cleaning or splitting changes.
 SCHEMA = pa.schema({"label": pa.string()})
 BATCH_LABELS = 1 << 16
+FILES_NAMED = 5
+LICENCE = "Your own text: its licence applies."
+LONG_WORD = "text: word longer than max_length"
 
 
 class Corpus:
-    def __init__(self, paths: Sequence[Path], alphabet: Alphabet, limit: int, seed: int) -> None:
-        members = [text_file(path) for path in paths]
-        key = f"{FORMAT}/{limit}/{alphabet.digest}/{content_digest(members)}"
-        folder = cached("text", key, lambda folder: build(folder, paths, alphabet, limit))
+    def __init__(self, settings: ContentSettings, alphabet: Alphabet, seed: int) -> None:
+        skips: Counter[str] = Counter()
+        sources = [(path, find_text_files(path, settings.encoding, skips)) for path in settings.text]
+        members = [member for _, found in sources for member in found]
+        # A suffix bears on how a file is read, and notices name files.
+        names = [[member.location for member in found] for _, found in sources]
+        reading = [settings.encoding, settings.text_column, settings.max_length]
+        key = ascii([FORMAT, reading, names, alphabet.digest, content_digest(members)])
+        folder = cached("text", key, lambda folder: CorpusBuilder(settings, alphabet).build(folder, sources))
         summary = json.loads((folder / "summary.json").read_text())
         self.digest: str = summary["digest"]
-        self.skips: dict[str, int] = summary["skips"]
+        self.skips = dict(skips + Counter(summary["skips"]))
         self.missing: Counter[str] = Counter(summary["missing"])
-        self.notices: list[str] = []
+        self.notices: list[str] = summary["notices"]
         self.provenance = [
-            {"name": member.name, "kind": "text", "count": count, "licence": "Your own text: its licence applies."}
-            for member, count in zip(members, summary["counts"], strict=True)
+            {"name": clean_name(path.name), "kind": "text", "count": count, "licence": LICENCE}
+            for path, count in zip(settings.text, summary["counts"], strict=True)
         ]
         self._key = f"{seed}/text"
         self._labels = pa.ipc.open_file(pa.memory_map(str(folder / "labels.arrow"))).read_all()["label"]
@@ -46,57 +55,77 @@ class Corpus:
         return self._labels[shuffled(position, len(self._labels), self._key)].as_py()
 
 
-def text_file(path: Path) -> Member:
-    if not path.is_file():
-        problem = "is not a plain file" if path.exists() else "does not exist"
-        raise UserError(f"--text {path} {problem}. Give a UTF-8 file with a sample on each line.")
-    size = path.stat().st_size
-    if size > MAX_FILE_BYTES:
-        raise UserError(f"{path} is over {MAX_FILE_BYTES >> 20} MiB. Split it and give --text for each part.")
-    return Member(clean_name(path.name), path, size)
+class CorpusBuilder:
+    def __init__(self, settings: ContentSettings, alphabet: Alphabet) -> None:
+        self._settings, self._alphabet = settings, alphabet
+        self._skips: Counter[str] = Counter()
+        self._missing: Counter[str] = Counter()
+        self._refusals: list[str] = []  # of files in folders
+        self._tables = 0
 
+    def build(self, folder: Path, sources: Sequence[tuple[Path, list[Member]]]) -> None:
+        counts, digest = [], hashlib.sha256()
+        with (
+            (folder / "labels.arrow").open("wb") as file,
+            pa.ipc.new_file(file, SCHEMA) as writer,
+            progress("Indexing text", unit="lines") as advance,
+        ):
+            for path, members in sources:
+                labels, refused = self._source_labels(path, members, advance), len(self._refusals)
+                counts.append(0)
+                while batch := list(islice(labels, BATCH_LABELS)):
+                    writer.write_batch(pa.record_batch([batch], schema=SCHEMA))
+                    digest.update("\n".join([*batch, ""]).encode())
+                    counts[-1] += len(batch)
+                if not counts[-1]:
+                    raise UserError(self._refusals[refused] if self._refusals[refused:] else self._no_text(path))
+        column = self._settings.text_column
+        if column and column != WHOLE_LINES and not self._tables:
+            raise UserError(f"--text-column {column}: {sources[0][0]} has no such column. Drop it to take whole lines.")
+        notices = [f"Left out: {refusal}" for refusal in self._refusals[:FILES_NAMED]]
+        if more := len(self._refusals[FILES_NAMED:]):
+            notices.append(f"Left out {more:,} more files of --text.")
+        summary = {"counts": counts, "skips": self._skips, "missing": self._missing, "notices": notices}
+        (folder / "summary.json").write_text(json.dumps(summary | {"digest": digest.hexdigest()}))
 
-def build(folder: Path, paths: Sequence[Path], alphabet: Alphabet, limit: int) -> None:
-    skips: Counter[str] = Counter()
-    missing: Counter[str] = Counter()
-    counts, digest = [], hashlib.sha256()
-    with (folder / "labels.arrow").open("wb") as file, pa.ipc.new_file(file, SCHEMA) as writer:
-        for path in paths:
-            lines = read_text(path).split("\n")
-            labels = (label for line in lines for label in line_labels(clean(line), alphabet, limit, skips, missing))
-            counts.append(0)
-            while batch := list(islice(labels, BATCH_LABELS)):
-                writer.write_batch(pa.record_batch([batch], schema=SCHEMA))
-                digest.update("\n".join([*batch, ""]).encode())
-                counts[-1] += len(batch)
-            if not counts[-1]:
-                cause = (
-                    f"there is no ink for {describe_missing(missing)}" if missing else "no line of it can be written"
-                )
-                raise UserError(f"{path} has no usable text: {cause}. Give other --text, or --ink that covers it.")
-    summary = {"counts": counts, "skips": skips, "missing": missing}
-    (folder / "summary.json").write_text(json.dumps(summary | {"digest": digest.hexdigest()}))
+    def _no_text(self, path: Path) -> str:
+        if self._missing:
+            cause = f"there is no ink for {describe_missing(self._missing)}. Give other --text, or --ink that covers it"
+        elif self._skips[LONG_WORD]:
+            cause = f"its words are longer than {self._settings.max_length}. Raise max_length"
+        else:
+            cause = "it is blank. Give other --text"
+        return f"{path} has no usable text: {cause}."
 
+    def _source_labels(self, path: Path, members: Sequence[Member], advance: Callable[[int], None]) -> Iterator[str]:
+        for member in members:
+            try:
+                file = TextFile(member, self._settings.encoding, self._settings.text_column, self._skips)
+            except UserError as error:
+                if not is_collection(path):
+                    raise
+                self._refusals.append(str(error))
+                self._skips["text: file that cannot be used"] += 1
+                continue
+            self._tables += file.is_table
+            for line in file.lines():
+                yield from self._line_labels(clean(line))
+                advance(1)
 
-def line_labels(line: str, alphabet: Alphabet, limit: int, skips: Counter[str], missing: Counter[str]) -> Iterator[str]:
-    parts = [line]
-    if not alphabet.characters.issuperset(line):
-        lacking = [character for character in line if character not in alphabet.characters]
-        missing.update(lacking)
-        skips["text: character with no ink"] += len(lacking)
-        parts = writable_parts(line, set(lacking)) if 2 * len(lacking) <= len(line.replace(" ", "")) else []
-        if not parts:
-            skips["text: line with too little ink"] += 1
-    for part in parts:
-        for label in split_line(part, limit):
-            if alphabet.writers_of(label):
-                yield label
-            else:
-                skips["text: no one writer has all its characters"] += 1
-
-
-def writable_parts(line: str, lacking: set[str]) -> list[str]:
-    """The stretches between characters with no ink. A word goes whole, and leftover punctuation is no label."""
-    line = WORD.sub(lambda word: word[0] if lacking.isdisjoint(word[0]) else "\n", line)
-    stretches = line.translate(dict.fromkeys(map(ord, lacking), "\n")).split("\n")
-    return [stretch.strip() for stretch in stretches if any(map(str.isalnum, stretch))]
+    def _line_labels(self, line: str) -> Iterator[str]:
+        characters, limit, parts = self._alphabet.characters, self._settings.max_length, [line]
+        if not characters.issuperset(line):
+            lacking = [character for character in line if character not in characters]
+            self._missing.update(lacking)
+            self._skips["text: character with no ink"] += len(lacking)
+            parts = writable_parts(line, set(lacking)) if 2 * len(lacking) <= len(line.replace(" ", "")) else []
+            if not parts:
+                self._skips["text: line with too little ink"] += 1
+        for part in parts:
+            for label in split_line(part, limit):
+                if len(label) > limit:
+                    self._skips[LONG_WORD] += 1
+                elif not self._alphabet.writers_of(label):
+                    self._skips["text: no one writer has all its characters"] += 1
+                elif label:
+                    yield label

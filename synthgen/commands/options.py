@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 Ink = Annotated[list[Path] | None, Option(help="Pen ink: POT, WPTT, DGRL or InkML. Repeatable.")]
-Text = Annotated[list[Path] | None, Option(help="UTF-8 text, a sample a line. Repeatable.")]
+Text = Annotated[list[Path] | None, Option(help="Text, a table or a label list; or a folder of them. Repeatable.")]
 Language = Annotated[
     str | None, Option(metavar="CODE", help="The default text's language: en, fr, ru, ar, ja and more. [default: zh]")
 ]

@@ -12,8 +12,8 @@ from synthgen.configs.content import ContentSettings
 from synthgen.configs.errors import UserError
 from synthgen.renderers.ink.sampler import open_sampler
 from synthgen.renderers.text.cleaning import clean
-from synthgen.renderers.text.corpus import MAX_FILE_BYTES
 from synthgen.renderers.text.order import shuffled
+from synthgen.renderers.text.reading import MAX_FILE_BYTES
 from synthgen.renderers.text.splitting import split_line
 
 
@@ -66,13 +66,15 @@ def test_an_untidy_file_equals_the_clean_one(from_text, data):
 
 @pytest.mark.parametrize("encoding", ["gbk", "big5"])
 def test_another_encoding_is_refused_by_name(from_text, encoding):
-    with pytest.raises(UserError, match=r"text\.txt is not UTF-8"):
+    with pytest.raises(UserError, match=r"text\.txt is not UTF-8.*--encoding gbk"):
         from_text("今天天气".encode(encoding))
+    read = from_text("今天".encode(encoding), encoding=encoding)
+    assert read.digest == from_text("今天".encode("utf-16")).digest == from_text("今天").digest
 
 
 def test_missing_and_huge_files_are_refused(tmp_path):
     os.truncate(save(tmp_path / "huge.txt", "好"), MAX_FILE_BYTES + 1)
-    for name, cause in [("lost.txt", "does not exist"), (".", "not a plain file"), ("huge.txt", "over 512 MiB")]:
+    for name, cause in [("lost.txt", "does not exist"), ("huge.txt", "over 512 MiB")]:
         with pytest.raises(UserError, match=cause):
             open_sampler(ContentSettings(text=tmp_path / name), 0)
 
@@ -99,7 +101,12 @@ def test_each_lap_of_a_shuffle_is_a_permutation(count, lap):
         ("我们使用Windows系统", 8, ["我们使用", "Windows", "系统"]),
         ("the quick brown fox", 10, ["the quick", "brown fox"]),
         ("一二三四五六七八九十百", 10, ["一二三四五", "六七八九十百"]),
-        ("abcdefgh", 4, ["abcd", "efgh"]),
+        ("12345678", 4, ["1234", "5678"]),
+        ("ab abcdefgh, cd", 4, ["ab", "abcdefgh,", "cd"]),
+        ("Nord-Süd-Gefälle", 10, ["Nord-Süd-", "Gefälle"]),
+        ("il dit « oui » hier", 11, ["il dit", "« oui »", "hier"]),
+        ("私はコンピューターです", 8, ["私は", "コンピューター", "です"]),
+        ("天🇳🇴🇳🇴地", 4, ["天🇳🇴", "🇳🇴地"]),
     ],
 )
 def test_long_lines_are_cut_at_natural_places(line, limit, pieces):
