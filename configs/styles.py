@@ -13,5 +13,5 @@ class StyleSettings(EncodingSettings):
     style_images: Literal["auto", "lines", "pages"] = "auto"
     # For sources cropped with red and blue exchanged, whose paper looks cyan.
     swap_red_blue: bool = False
-    # How much darker than its paper a style's ink must be, as a share of the paper's brightness.
+    # How much darker than its paper a style's ink must be, as a share of the paper's brightness. Blank paper passes.
     min_contrast: Annotated[float, Field(ge=0, lt=1)] = 0.25

@@ -30,7 +30,7 @@ def generate(settings: GenerateSettings) -> None:
     _check_out_is_no_input(settings)
     if settings.address:
         check_address(settings.address)
-    recipe = Recipe.open(sample_settings(settings))
+    recipe = Recipe.open(sample_settings(settings), settings.workers or default_workers())
     recipe.content.check_count(settings.n)
     plan = Plan(settings.n, settings.shard_size)
     _check_shard_count(plan, settings.part.of)

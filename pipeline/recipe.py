@@ -25,13 +25,13 @@ class Recipe:
     height: int
 
     @classmethod
-    def open(cls, settings: SampleSettings) -> Self:
+    def open(cls, settings: SampleSettings, workers: int | None = None) -> Self:
         model = ModelFolder.open(settings.model) if settings.renderer == "network" else None
         height = model.height if model else settings.height or PAINT_HEIGHT
         if settings.height not in (None, height):
             raise UserError(f"height: the model renders lines {height} high. Drop the setting, or train another model.")
         content = open_sampler(settings, settings.seed)
-        styles = open_styles(settings, height) if settings.styles else SyntheticStyles(height)
+        styles = open_styles(settings, height, workers) if settings.styles else SyntheticStyles(height)
         return cls(settings, content, styles, model, height)
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 from PIL import ExifTags, Image
@@ -10,6 +11,7 @@ from synthgen.configs.errors import UserError
 from synthgen.renderers.arrays import Rgb, Skeleton
 
 SOFTWARE = "synthgen"
+HEADER = 4096  # bytes within which the mark lies
 GUTTER = 6
 BACKDROP = (225, 225, 230)
 
@@ -31,15 +33,23 @@ def require_sheet_path(path: Path) -> None:
     """An earlier sheet may be replaced; any other file, such as one of the user's photos, may not."""
     if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         raise UserError(f"{path}: a picture's name must end in .png or .jpg.")
-    if path.exists() and not _is_sheet(path):
+    try:
+        with path.open("rb") as stream:
+            replaceable = is_sheet(stream)
+    except OSError as error:  # Where the folder is at fault, writing says so.
+        replaceable = isinstance(error, FileNotFoundError | NotADirectoryError)
+    if not replaceable:
         raise UserError(f"{path} exists and is not a sheet made by synthgen. Choose another name.")
 
 
-def _is_sheet(path: Path) -> bool:
+def is_sheet(stream: IO[bytes]) -> bool:
+    if SOFTWARE.encode() not in stream.read(HEADER):  # Far quicker than opening every photo.
+        return False
+    stream.seek(0)
     try:
-        with Image.open(path) as picture:
+        with Image.open(stream) as picture:
             return picture.getexif().get(ExifTags.Base.Software) == SOFTWARE
-    except OSError:
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
         return False
 
 

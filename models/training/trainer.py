@@ -60,7 +60,8 @@ class Trainer:
         settings = adopt_network(settings, init) if init else settings
         self.settings, self.world, self.folder = settings, world, settings.run_folder
 
-        self.bank = open_styles(settings, source_height(settings.data, settings.network.height))
+        height = source_height(settings.data, settings.network.height)
+        self.bank = open_styles(settings, height, settings.workers, keep_blank=False)
         self.split = split_lines(self.bank, settings.validation, settings.seed)
         self.pages = frozenset(init.training_pages if init else ()).union(*map(self.bank.marks, self.split.training))
         self.identity = run_folder.run_identity(settings, self.bank.digest, init.digest if init else None)

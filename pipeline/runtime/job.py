@@ -52,7 +52,7 @@ class Job:
         if self.recipe is not None:
             return self.recipe
         self._check_software()
-        recipe = Recipe.open(sample_settings(self.settings))
+        recipe = Recipe.open(sample_settings(self.settings), self.settings.workers)
         if changed := differences(self.claim, claim_for(self.settings, recipe, probe=False)):
             raise UserError(f"The inputs differ from the driver's: {changed}.")
         return recipe

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import shutil
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
@@ -19,13 +18,17 @@ from synthgen.configs.styles import StyleSettings
 from synthgen.renderers.arrays import Rgb
 from synthgen.renderers.cache import cached, content_digest
 from synthgen.renderers.files import clean_name
+from synthgen.renderers.splits import TEST_COPY
 from synthgen.renderers.styles.hccdoc import TEST_SPLIT
+from synthgen.renderers.styles.own_output import OWN_DATASET
 from synthgen.renderers.styles.pictures import Skips
-from synthgen.renderers.styles.shelf import FORMAT, Shelf, fill_shelf
+from synthgen.renderers.styles.shelf import BLANK, FORMAT, Shelf, fill_shelf
 from synthgen.renderers.styles.sources import find_pictures
 
 log = logging.getLogger(__name__)
 
+# Runs and datasets record the digest, so this is not the cache's format. Raising it stops them all from resuming.
+DIGEST_VERSION = 1
 HCCDOC_LICENCE = "SCUT-HCCDoc is for non-commercial research only."
 OWN_LICENCE = "Samples show these photos' paper: check that you may use and share them."
 
@@ -84,43 +87,45 @@ class StyleBank:
         return source, int(index) - self.starts[source]
 
 
-def open_styles(settings: StyleSettings, height: int) -> StyleBank:
+def open_styles(settings: StyleSettings, height: int, workers: int | None = None, keep_blank: bool = True) -> StyleBank:
+    """New photos are decoded on `workers` cores, by default all. Blank paper can be written on, but not learnt from."""
     for path in settings.styles:  # before any slow work on the others
         if not path.exists():
             raise UserError(f"{path} does not exist. Check --styles.")
     sources, counts = [], Counter[str]()
     for path in dict.fromkeys(settings.styles):
         skips = Skips()
-        sources.append(open_source(path, settings, height, skips))
+        sources.append(open_source(path, settings, height, skips, workers, keep_blank))
         counts += skips.counts
         if skips.names:
             log.info("Left out of %s: %s", path, skips.summary())
     return StyleBank(sources, height, dict(counts))
 
 
-def open_source(path: Path, settings: StyleSettings, height: int, skips: Skips) -> Source:
-    pictures = find_pictures(path, skips)
+def open_source(
+    path: Path, settings: StyleSettings, height: int, skips: Skips, workers: int | None = None, keep_blank: bool = True
+) -> Source:
+    pictures = find_pictures(path, settings.encoding, skips)
     if not pictures:
         refuse(path, skips)
     recipe = (
-        FORMAT,
+        DIGEST_VERSION,
         height,
-        [getattr(settings, key) for key in StyleSettings.model_fields if key not in ("styles", "encoding")],
+        [settings.style_images, settings.swap_red_blue, settings.min_contrast],
         content_digest(list(dict.fromkeys(picture.member for picture in pictures))),
         digest_of([(picture.quads, picture.annotated_height) for picture in pictures]),
     )
 
     def build(folder: Path) -> None:
-        lines, left_out = fill_shelf(folder, pictures, settings, height)
+        lines, left_out = fill_shelf(folder, pictures, settings, height, keep_blank, workers)
         if not lines:
             skips.update(left_out)
             refuse(path, skips)
 
-    key = digest_of((recipe, [(picture.name, picture.kind, picture.subset) for picture in pictures]))
+    key = digest_of(
+        (FORMAT, keep_blank, recipe, [(picture.name, picture.kind, picture.subset) for picture in pictures])
+    )
     shelf = Shelf(cached("styles", key, build))
-    if not shelf.is_whole():
-        shutil.rmtree(shelf.folder, ignore_errors=True)
-        cached("styles", key, build)
     summary = shelf.summary()
     skips.update(Skips(Counter(summary["skips"]), summary["skipped"]))
     kinds = sorted({picture.kind for picture in pictures})
@@ -136,12 +141,16 @@ def open_source(path: Path, settings: StyleSettings, height: int, skips: Skips) 
 
 def refuse(path: Path, skips: Skips) -> NoReturn:
     left_out = f" Left out: {skips.summary()}." if skips.counts else ""
-    if TEST_SPLIT in skips.counts:
+    if TEST_SPLIT in skips.counts or TEST_COPY in skips.counts:
         advice = "To use a test split, name its own JSON file, list or folder."
+    elif OWN_DATASET in skips.counts:
+        advice = "To take styles from a dataset or an export, name its own folder."
+    elif BLANK in skips.counts:
+        advice = "Training and evaluation need photos with writing on them."
     elif "too faint" in skips.counts:
         advice = "Give photos with darker writing, or lower min_contrast."
     else:
-        advice = "Give JPEG or PNG photos of dark writing, a label list, an OCR LMDB or an HCCDoc release."
+        advice = "Give photos or scans of dark writing or blank paper, a label list, an OCR LMDB or an HCCDoc release."
     raise UserError(f"{path} holds no usable style.{left_out}\n{advice}")
 
 

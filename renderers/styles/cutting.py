@@ -10,8 +10,9 @@ from synthgen.configs.styles import StyleSettings
 from synthgen.renderers.arrays import Rgb
 from synthgen.renderers.styles.decode import decode
 from synthgen.renderers.styles.line_finder import find_lines
-from synthgen.renderers.styles.photo import ink_contrast, is_light_on_dark
+from synthgen.renderers.styles.photo import DARK_GROUND, ink_contrast, is_blank, is_light_on_dark
 from synthgen.renderers.styles.pictures import Picture, Quad, Skips, Unusable
+from synthgen.renderers.styles.sparse import blank_strips, glyph_box
 
 MIN_SIDE = 16  # pixels; smaller writing has no pen or paper left to learn from
 MAX_ASPECT = 200  # width over height; a full CASIA line is about 20
@@ -28,6 +29,7 @@ class Line:
     width: int  # as photographed
     height: int
     contrast: float
+    is_blank: bool
 
 
 @dataclass
@@ -74,7 +76,9 @@ def quads_of(picture: Picture, rgb: Rgb, settings: StyleSettings) -> tuple[Quad,
     quads = find_lines(rgb)
     if settings.style_images == "auto" and width >= 2 * height and not is_stacked(quads):
         return None
-    if not quads:
+    if settings.style_images == "auto" and (glyph := glyph_box(rgb, quads)):
+        return (glyph,)
+    if not (quads := blank_strips(rgb, quads) or quads):
         raise Unusable("no line of dark writing found")
     return quads
 
@@ -114,7 +118,10 @@ def screened(name: str, rgb: Rgb, settings: StyleSettings, height: int) -> Line:
     if is_light_on_dark(line):
         raise Unusable("light writing on a dark ground")
     contrast = ink_contrast(line)
-    if contrast < settings.min_contrast:
+    if blank := is_blank(line):
+        if np.median(line) < DARK_GROUND:
+            raise Unusable("too dark")
+    elif contrast < settings.min_contrast:
         raise Unusable("too faint")
     jpeg = cv2.imencode(".jpg", cv2.cvtColor(line, cv2.COLOR_RGB2BGR), JPEG)[1]
-    return Line(name, jpeg.tobytes(), rgb.shape[1], rgb.shape[0], round(contrast, 3))
+    return Line(name, jpeg.tobytes(), rgb.shape[1], rgb.shape[0], round(contrast, 3), blank)

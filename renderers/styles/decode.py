@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from functools import cache
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
@@ -10,7 +11,7 @@ from synthgen.renderers.arrays import Rgb
 from synthgen.renderers.styles.pictures import Unusable
 
 MAX_PIXELS = 160_000_000  # A 108-megapixel phone photo and an A3 scan at 600 dpi both fit.
-FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "AVIF")
+FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
 CORRUPT = "corrupt image"
 TOO_LARGE = f"image over {MAX_PIXELS // 1_000_000} megapixels"
 
@@ -22,8 +23,9 @@ def decode(data: bytes, annotated_height: int | None = None) -> tuple[Rgb, int]:
 
     EXIF rotation is applied, unless an annotation's page height shows that its boxes were drawn without it.
     """
+    formats = FORMATS + boxed_formats() if data[4:8] == b"ftyp" else FORMATS
     try:
-        with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+        with Image.open(io.BytesIO(data), formats=formats) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise Unusable(TOO_LARGE)
             further_pages = getattr(image, "n_frames", 1) - 1 if image.format == "TIFF" else 0
@@ -38,6 +40,17 @@ def decode(data: bytes, annotated_height: int | None = None) -> tuple[Rgb, int]:
         raise
     except Exception:  # Pillow's decoders report damage with a dozen different types.
         raise Unusable(CORRUPT) from None
+
+
+@cache
+def boxed_formats() -> tuple[str, ...]:
+    """AVIF and HEIC share a container. Their decoders would each start a thread on every core."""
+    import pi_heif
+    from PIL import AvifImagePlugin
+
+    AvifImagePlugin.DEFAULT_MAX_THREADS = 1
+    pi_heif.register_heif_opener(decode_threads=1, thumbnails=False, depth_images=False, aux_images=False)
+    return "AVIF", "HEIF"
 
 
 def as_rgb(image: Image.Image) -> Rgb:

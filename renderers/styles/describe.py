@@ -16,9 +16,11 @@ MOST_GROUPS = 12
 BLUE_CAST = 8  # grey levels; photographed paper is usually warm, so this much blue is suspect
 
 
-def describe_styles(path: Path, settings: StyleSettings, height: int) -> tuple[dict[str, Any], StyleBank]:
+def describe_styles(
+    path: Path, settings: StyleSettings, height: int, workers: int | None = None
+) -> tuple[dict[str, Any], StyleBank]:
     skips = Skips()
-    bank = StyleBank([open_source(path, settings, height, skips)], height, dict(skips.counts))
+    bank = StyleBank([open_source(path, settings, height, skips, workers)], height, dict(skips.counts))
     rows = [bank.row(index) for index in range(len(bank))]
     groups = Counter(row["group"] for row in rows if row["group"])
     papers = [np.median(image, axis=(0, 1)) for image in example_styles(bank, LINES_SAMPLED)]
@@ -26,6 +28,7 @@ def describe_styles(path: Path, settings: StyleSettings, height: int) -> tuple[d
     description = {
         "kind": bank.provenance[0]["kind"],
         "lines": len(bank),
+        "blank_lines": sum(row["blank"] for row in rows),
         "pages": len({row["page"] for row in rows}),
         "groups": dict(groups.most_common(MOST_GROUPS)),
         **{key: spread([row[key] for row in rows]) for key in ("height", "width", "contrast")},

@@ -1,17 +1,20 @@
 """SCUT-HCCDoc's annotation files, and which pictures they speak of."""
 
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, ValidationError
 
+from synthgen.configs.base import decode_text
 from synthgen.configs.errors import UserError
-from synthgen.renderers.files import Member, clean_name
+from synthgen.renderers.files import Member, clean_name, walk
+from synthgen.renderers.styles.boxes import BAD_BOX
 from synthgen.renderers.styles.page_ids import page_stem
-from synthgen.renderers.styles.pictures import Picture, Skips
+from synthgen.renderers.styles.pictures import IMAGE_SUFFIXES, Picture, Skips
 
 TRAIN, TEST = "hccdoc_train.json", "hccdoc_test.json"
 IMAGE_FOLDERS = ("image", "images", "img", "imgs")
@@ -27,6 +30,7 @@ def flattened(points: Any) -> Any:
 
 class Box(BaseModel):
     point: Annotated[tuple[Annotated[FiniteFloat, Field(gt=-1e6, lt=1e6)], ...], BeforeValidator(flattened)]
+    text: Any = ""
 
 
 class Page(BaseModel):
@@ -42,9 +46,7 @@ class Annotations(BaseModel):
 def read_pages(member: Member) -> dict[str, tuple[str, Page]]:
     """Each page with its subset, by its path under image/."""
     try:
-        subsets = Annotations.model_validate_json(member.read().decode("utf-8-sig")).annotations
-    except UnicodeDecodeError as error:
-        raise UserError(f"{member.location} is not UTF-8 (byte {error.start}). Save it as UTF-8.") from None
+        subsets = Annotations.model_validate_json(decode_text(member.read(), member.location)).annotations
     except ValidationError as error:
         first = error.errors()[0]
         fault = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
@@ -64,6 +66,7 @@ class Release:
 
     inside: str = ""
     above: str = ""
+    folder: Path | None = None  # where it lies, if above the source
     train: dict[str, tuple[str, Page]] | None = None
     test: set[str] = field(default_factory=set)
     test_stems: set[str] = field(default_factory=set)
@@ -96,11 +99,12 @@ class Release:
         self.found.add(name)
         subset, page = self.train[name]
         for _ in (box for box in page.gt if len(box.point) != 8):
-            skips.add("box without four corners", member.name)
+            skips.add(BAD_BOX, member.name)
         if not page.gt:
             skips.add("page without boxes", member.name)
-        quads = tuple(box.point for box in page.gt if len(box.point) == 8)
-        return Picture(member, member.name, "HCCDoc", quads=quads, annotated_height=page.height, subset=subset)
+        boxes = [box for box in page.gt if len(box.point) == 8]
+        quads, texts = tuple(box.point for box in boxes), tuple(str(box.text) for box in boxes)
+        return Picture(member, member.name, "HCCDoc", None, quads, page.height, subset, texts)
 
     def omits(self, member: Member) -> bool:
         """Whether this page lies in image/ but not in the training split. Perhaps the test file is lost."""
@@ -127,10 +131,32 @@ def releases_around(path: Path, members: Iterable[Member]) -> list[Release]:
         for parent in form.parents[:ANCESTORS_SEARCHED]:
             lead = "".join(f"{part}/" for part in base.relative_to(parent).parts) or "./"
             if (parent.resolve(), lead) not in above and (files := annotation_files(parent)):
-                release = above[parent.resolve(), lead] = Release(above=lead)
+                release = above[parent.resolve(), lead] = Release(above=lead, folder=parent)
                 for file in files:
                     release.add(member_of(file), file.name.lower() == TEST)
     return [*(inside[folder] for folder in sorted(inside, key=len, reverse=True)), *above.values()]
+
+
+def pages_in(folder: Path) -> list[Member] | None:
+    """The images of the release in this folder, named from there. None if it has no folder of them."""
+    images = next(
+        (path for path in sorted(folder.glob("*")) if path.name.lower().removesuffix(".zip") in IMAGE_FOLDERS), None
+    )
+    if images is None:
+        return None
+    lead = f"{images.name}/" if images.is_dir() else ""
+    return [replace(page, name=lead + page.name) for page in walk(images, IMAGE_SUFFIXES, Counter())]
+
+
+def test_pages_above(releases: Iterable[Release]) -> list[Member]:
+    """The test pages of the releases that a source is a part of. The source may hold copies of them."""
+    return [
+        page
+        for release in releases
+        if release.folder and release.test
+        for page in pages_in(release.folder) or ()
+        if comparable(page.name) in release.test
+    ]
 
 
 def annotation_files(folder: Path) -> list[Path]:

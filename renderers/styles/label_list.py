@@ -1,74 +1,77 @@
-"""Lists of `path<TAB>text` or `path text`. Styles need only the paths."""
+"""Reads the rows of label lists: `path text`, PaddleOCR's `path<TAB>[boxes]`, and IAM's ids."""
 
+import json
 import re
-from contextlib import suppress
-from pathlib import Path
+from dataclasses import dataclass
 
-from synthgen.configs.base import read_text
-from synthgen.configs.errors import UserError
-from synthgen.renderers.files import Member, clean_name
-from synthgen.renderers.styles.pictures import IMAGE_SUFFIXES, Picture, Skips
+from synthgen.renderers.styles.boxes import BAD_BOX, quad_around
+from synthgen.renderers.styles.pictures import IMAGE_SUFFIXES, Quad, Skips
 
-LIST_SUFFIXES = (".txt", ".tsv", ".csv", ".lst", ".list")
+LIST_SUFFIXES = (".txt", ".tsv", ".csv", ".lst", ".list", ".jsonl")
+IMAGE_END = rf"\.(?:{'|'.join(end[1:] for end in IMAGE_SUFFIXES)})"
 # The path ends at its suffix rather than at the first space, since folders have spaces too.
-ROW = re.compile(rf"""[\s"']*([^\0]+?\.(?:{"|".join(end[1:] for end in IMAGE_SUFFIXES)}))(?:[\s,;|"']|$)""", re.I)
-# Trainers resolve paths from a data folder that the list does not name. Seen from the list, these are the usual ones.
-ROOTS = (".", "images", "image", "..")
+ROW = re.compile(rf"""[\s"']*([^\0]+?{IMAGE_END})(?:[\s,;|"']|$)""", re.I)
+BOXES = re.compile(r"""\s*\[\s*(\]\s*$|\{\s*")""")
+JSON_PATH = re.compile(rf'"[^"\n]+{IMAGE_END}"', re.I)
+# A form, or a line or word of it. In lines.txt and words.txt the text follows seven fields.
+IAM_ROW = re.compile(r"\s*((([a-z]\d\d)-\d{3}[a-z]?)(?:-s?\d\d)*)(?:\s+(?:ok|err)(?:\s+\S+){6}\s+(.*)|\s.*)?$")
 LONGEST_PATH = 1024
-ROWS_TRIED = 50
 
 
-def listed_paths(text: str, skips: Skips) -> list[str]:
-    paths = []
-    for number, row in enumerate(text.split("\n"), 1):
-        if match := ROW.match(row[:LONGEST_PATH]):
-            paths.append(match[1].replace("\\", "/").removeprefix("./"))
-        elif row.strip(" \t\r,;\xa0"):
+@dataclass(frozen=True, slots=True)
+class Row:
+    path: str  # with forward slashes
+    texts: tuple[str, ...] = ()  # the image's, or one for each box
+    quads: tuple[Quad, ...] | None = None
+    is_id: bool = False  # The path is IAM's for this id, and the image may be of any type.
+
+
+def rows_of(text: str, skips: Skips) -> list[Row]:
+    rows = []
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.lstrip().startswith("{") and (paths := json_paths(line)):
+            rows.append(Row(paths[0]))
+        elif match := ROW.match(line[:LONGEST_PATH]):
+            path, rest = tidy_path(match[1]), line[match.end() :]
+            rows.append(boxed_row(path, rest, skips) if BOXES.match(rest) else Row(path, (rest.strip(),)))
+        elif match := IAM_ROW.match(line):
+            name, form, series, words = match.groups()
+            rows.append(Row(f"{series}/{form}/{name}.png", (words.replace("|", " "),) if words else (), is_id=True))
+        elif line.strip(" \t\r,;\xa0") and not line.startswith("#"):
             skips.add("row names no image", f"line {number}")
-    return paths
+    return rows
+
+
+def tidy_path(path: str) -> str:
+    return path.replace("\\", "/").removeprefix("./")
+
+
+def json_paths(text: str) -> list[str]:
+    """The strings that end like an image's name, under whatever keys."""
+    try:
+        return [tidy_path(json.loads(string)) for string in JSON_PATH.findall(text)]
+    except ValueError:
+        return []
+
+
+def boxed_row(path: str, boxes: str, skips: Skips) -> Row:
+    try:
+        listed = json.loads(boxes)
+    except ValueError:
+        skips.add("row whose boxes are not JSON", path)
+        return Row(path, quads=())
+    if not listed:
+        skips.add("page without boxes", path)
+    quads, texts = [], []
+    for box in listed:
+        if isinstance(box, dict) and (quad := quad_around(box.get("points"))):
+            quads.append(quad)
+            texts.append(str(box.get("transcription", "")))
+        else:
+            skips.add(BAD_BOX, path)
+    return Row(path, tuple(texts), tuple(quads))
 
 
 def last_column(path: str) -> str:
     """For tables that put a number or the text before the path."""
     return re.split(r'[\t,;|"]', path)[-1].strip()
-
-
-def read_label_list(file: Path, skips: Skips) -> list[Picture]:
-    paths = listed_paths(read_text(file), skips)
-    if not paths:
-        raise UserError(f"{file} names no image. Each row must hold an image's path, then a tab or a space.")
-    finder = FileFinder()
-    readings = [(file.absolute().parent / root, form) for form in (paths, [*map(last_column, paths)]) for root in ROOTS]
-    root, paths = max(readings, key=lambda reading: finder.count(reading[0], reading[1][:ROWS_TRIED]))
-    pictures: dict[Path, Picture] = {}
-    for path in paths:
-        name = clean_name("/".join(Path(path).parts[-2:]) if Path(path).is_absolute() else path)
-        if (image := finder.find(root / path)) is None or not image.is_file():
-            skips.add("listed image is missing", name)
-        elif image in pictures:
-            skips.add("listed twice", name)
-        else:
-            pictures[image] = Picture(Member(name, image, image.stat().st_size), name, "label list")
-    if not pictures:
-        raise UserError(f"None of the images in {file} exists, such as {root / paths[0]}. Put the list beside them.")
-    return sorted(pictures.values(), key=lambda picture: picture.name)
-
-
-class FileFinder:
-    """Forgives letter case and Unicode form, as the Windows or Mac that wrote the list did."""
-
-    def __init__(self) -> None:
-        self.listings: dict[Path, dict[str, Path]] = {}
-
-    def find(self, path: Path) -> Path | None:
-        with suppress(OSError, ValueError):  # a row too long or too odd to be a file's name
-            if path.exists():
-                return path
-        if path.parent == path or (folder := self.find(path.parent)) is None:
-            return None
-        if folder not in self.listings:
-            self.listings[folder] = {clean_name(entry.name).lower(): entry for entry in sorted(folder.glob("*"))}
-        return self.listings[folder].get(clean_name(path.name).lower())
-
-    def count(self, root: Path, paths: list[str]) -> int:
-        return sum(self.find(root / path) is not None for path in paths)

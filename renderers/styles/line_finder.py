@@ -25,7 +25,15 @@ def find_lines(rgb: Rgb) -> tuple[Quad, ...]:
     small = cv2.resize(rgb, tuple(shape), interpolation=cv2.INTER_AREA)
     widest_stroke = max(9, max(shape) // 50)
     page = on_page(cv2.morphologyEx(small, cv2.MORPH_CLOSE, square(widest_stroke)))
-    ink = writing_of(darkness(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), widest_stroke) * page)
+    grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
+    dark = darkness(grey, widest_stroke)
+    # In a small JPEG, the colour fringes of strokes can pass for edges of the page, and hide much of its writing.
+    whole = on_page(cv2.cvtColor(cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square(widest_stroke)), cv2.COLOR_GRAY2RGB))
+    whole &= cv2.morphologyEx(page.view(np.uint8), cv2.MORPH_CLOSE, square(4 * widest_stroke)).view(bool)
+    strokes = dark > 2 * FAINTEST_STROKE
+    if np.count_nonzero(strokes & page) < 0.8 * np.count_nonzero(strokes & whole):
+        page = whole
+    ink = writing_of(dark * page)
     if ink.sum() < 50:
         return ()
     degrees = direction_of(ink)

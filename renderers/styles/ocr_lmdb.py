@@ -46,6 +46,12 @@ def lmdb_pictures(member: Member) -> list[Picture]:
     return [Picture(member, folder + key.decode("utf-8", "backslashreplace"), "LMDB", key) for key in images]
 
 
+def has_sizes(member: Member) -> bool:
+    """Whether it holds each image's width and height, as synthgen's do."""
+    with reading(member) as transaction:
+        return transaction.get(b"wh-000000001") is not None
+
+
 def lmdb_images(member: Member, pictures: Iterable[Picture]) -> Iterator[tuple[Picture, bytes]]:
     with reading(member) as transaction:
         for picture in pictures:

@@ -7,6 +7,7 @@ from skimage.morphology import skeletonize
 from synthgen.renderers.arrays import Floats, Grey, Ints, Rgb, Skeleton
 
 DARKEST_PAPER = 64  # Below this, a ratio to the paper would mostly measure sensor noise.
+DARK_GROUND = 90  # grey levels; anything darker is no sheet of paper, unless it has dark writing on it
 NOISE = 0.06  # darkness that grain and JPEG ripple reach
 GRAIN = 5  # grey levels
 FAINTEST_STROKE = 0.13  # darkness that a stroke must reach somewhere
@@ -50,11 +51,49 @@ def is_light_on_dark(rgb: Rgb) -> bool:
     """Whether what stands out from the background is brighter than it, as chalk is: all along, or for a stretch."""
     tiles = max(1, round(rgb.shape[1] / len(rgb)))
     grey = cv2.resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), (32 * tiles, 32), interpolation=cv2.INTER_AREA)
-    pixels = grey[6:-6].T.reshape(tiles, -1).astype(np.float32)  # Rules and page edges lie along the top and bottom.
-    relief = pixels - np.median(pixels, axis=1, keepdims=True)
+    pixels = tiled(grey)
+    skew = skewness(pixels - np.median(pixels, axis=1, keepdims=True), GRAIN)
+    if skew.mean() <= 0.05 and skew.max() <= 0.8:
+        return False
+    if np.median(grey) < DARK_GROUND and skew.mean() > 0.5:
+        return True
+    # Lit paper beside a shadow stands out too, but it is not thin as a stroke is.
+    darker, lighter = (cv2.morphologyEx(grey, hat, square(7)) for hat in (cv2.MORPH_BLACKHAT, cv2.MORPH_TOPHAT))
+    thin = np.clip(tiled(grey) - tiled(cv2.medianBlur(grey, 9)), -tiled(darker), tiled(lighter))
+    skew = skewness(thin, 2 * GRAIN)
+    return bool(skew.mean() > 0.15 or skew.max() > 0.8)
+
+
+def tiled(grey: Grey) -> Floats:
+    """A row of pixels for each square of the line, without the top and bottom, where rules and page edges lie."""
+    return grey[6:-6].T.reshape(grey.shape[1] // len(grey), -1).astype(np.float32)
+
+
+def skewness(relief: Floats, noise: float) -> Floats:
     power = relief * relief
-    skew = (power * relief).mean(axis=1) / (power.mean(axis=1) + GRAIN**2) ** 1.5
-    return bool(skew.mean() > 0.05 or skew.max() > 0.8)
+    return (power * relief).mean(axis=1) / (power.mean(axis=1) + noise**2) ** 1.5
+
+
+def writing_mask(rgb: Rgb) -> Grey:
+    """1 on strokes that are dark enough to trace, without ruling and specks."""
+    height = len(rgb)
+    dark = cv2.GaussianBlur(line_darkness(rgb), (0, 0), height / 110)
+    dark -= np.median(dark)  # the grain's share
+    marked = cv2.dilate((dark > NOISE).view(np.uint8), square(3))  # Ruling is rarely quite level.
+    ruling = cv2.morphologyEx(marked, cv2.MORPH_OPEN, np.ones((1, 3 * height // 2 | 1), np.uint8))
+    ruling |= marked.all(axis=0)
+    ink = (dark > FAINTEST_STROKE) & (cv2.dilate(ruling, square(3)) == 0)
+    count, labels, stats = components(ink.view(np.uint8))
+    rim = max(1, height // 12)  # Ruling that leaves the picture at a slant is cut short there.
+    inside = np.bincount(labels[rim:-rim, rim:-rim][ink[rim:-rim, rim:-rim]], minlength=count) > 0
+    keep = inside & (stats[:, 2:4].max(axis=1) >= height / 10)
+    keep[0] = False
+    return keep.view(np.uint8).take(labels)
+
+
+def is_blank(rgb: Rgb) -> bool:
+    """Whether the line shows only paper, which may be ruled."""
+    return not writing_mask(rgb).any()
 
 
 def ink_mask(rgb: Rgb) -> Grey:

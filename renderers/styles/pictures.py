@@ -6,11 +6,11 @@ from typing import Literal, Self
 
 from synthgen.renderers.files import Member
 
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".avif")
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".avif", ".heic", ".heif", ".hif")
 NAMED_PER_REASON = 1000
 
 Quad = tuple[float, ...]  # x, y of the top-left, top-right, bottom-right and bottom-left corners
-Kind = Literal["images", "HCCDoc", "label list", "LMDB"]
+Kind = Literal["images", "HCCDoc", "label list", "LMDB", "PDF"]
 
 
 class Unusable(Exception):
@@ -19,13 +19,14 @@ class Unusable(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Picture:
-    member: Member  # the image file, or the LMDB that holds it
+    member: Member  # the image file, or the LMDB or PDF that holds it
     name: str
     kind: Kind = "images"
-    key: bytes | None = None  # in the LMDB
+    key: bytes | None = None  # in the LMDB, or the number of a PDF's page from 0
     quads: tuple[Quad, ...] | None = None  # its lines, where they are annotated
     annotated_height: int | None = None
     subset: str | None = None
+    texts: tuple[str, ...] = ()  # as its list gives them: the image's, or one for each quad
 
 
 @dataclass

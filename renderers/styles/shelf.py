@@ -16,21 +16,23 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
-from rich.console import Console
-from rich.progress import track
 
 from synthgen.configs.errors import UserError
 from synthgen.configs.styles import StyleSettings
+from synthgen.renderers.progress import tracked
 from synthgen.renderers.styles.cutting import Cut, cut_lines
 from synthgen.renderers.styles.ocr_lmdb import lmdb_images
 from synthgen.renderers.styles.page_ids import HCCDOC_ID, Origin, page_ids
+from synthgen.renderers.styles.pdf import pdf_images
 from synthgen.renderers.styles.pictures import Picture, Skips
 
-FORMAT = 1  # Raise it whenever the same source would give other lines or other files.
+FORMAT = 2  # Raise it whenever the same source would give other lines or other files.
 IMAGES, ROWS, OFFSETS, SUMMARY = "images.bin", "rows.jsonl", "offsets.bin", "summary.json"
 SPAN = struct.Struct("<4q")  # where a line's image and row start, and where the next line's do
 MOST_THREADS = 16
+BLANK = "blank paper"
 
 
 @dataclass(frozen=True)
@@ -64,34 +66,33 @@ class Shelf:
     def summary(self) -> dict[str, Any]:
         return json.loads((self.folder / SUMMARY).read_bytes())
 
-    def is_whole(self) -> bool:
-        try:
-            return all((self.folder / name).stat().st_size == size for name, size in self.summary()["sizes"].items())
-        except (OSError, ValueError):
-            return False
 
-
-def fill_shelf(folder: Path, pictures: Sequence[Picture], settings: StyleSettings, height: int) -> tuple[int, Skips]:
+def fill_shelf(
+    folder: Path,
+    pictures: Sequence[Picture],
+    settings: StyleSettings,
+    height: int,
+    keep_blank: bool,
+    workers: int | None,
+) -> tuple[int, Skips]:
     """Writes the shelf, and returns how many lines it holds and what was left out."""
-    skips, origins, rows, image_sizes = Skips(), list[Origin](), [], []
-    console = Console(stderr=True)
-    cuts = zip(pictures, cut_all(pictures, settings, height), strict=True)
-    shown = track(
-        cuts, "Reading styles", len(pictures), console=console, transient=True, disable=not console.is_terminal
-    )
+    skips, origins, rows, image_sizes = Skips(), list[Origin](), list[tuple[int, dict[str, Any]]](), []
+    cuts = tracked(cut_all(pictures, settings, height, workers), "Reading styles", len(pictures), "images")
     top = common_folder(pictures)
     with (folder / IMAGES).open("wb") as images:
-        for done, (picture, cut) in enumerate(shown, 1):
+        for picture, cut in zip(pictures, cuts, strict=True):
             skips.update(cut.skips)
             group = picture.subset or posixpath.dirname(picture.name.removeprefix(top)).split("/")[0]
+            before = len(rows)
             for line in cut.lines:
+                if line.is_blank and not keep_blank:
+                    skips.add(BLANK, line.name)
+                    continue
                 image_sizes.append(images.write(line.jpeg))
                 row = {"name": line.name, "group": group, "picture": cut.digest, "contrast": line.contrast}
-                rows.append((len(origins), row | {"width": line.width, "height": line.height}))
-            if cut.lines:
+                rows.append((len(origins), row | {"width": line.width, "height": line.height, "blank": line.is_blank}))
+            if len(rows) > before:
                 origins.append(Origin(picture.name, cut.digest, cut.is_page))
-            if not console.is_terminal and done % max(1000, len(pictures) // 10) == 0:
-                console.print(f"Reading styles: {done:,} of {len(pictures):,} images", highlight=False)
 
     pages = page_ids(origins)
     encoded = [json.dumps(row | {"page": pages[origin]}).encode() + b"\n" for origin, row in rows]
@@ -106,7 +107,6 @@ def fill_shelf(folder: Path, pictures: Sequence[Picture], settings: StyleSetting
         "layout": hashlib.sha256(json.dumps(layout).encode()).hexdigest(),
         "skips": skips.counts,
         "skipped": skips.names,
-        "sizes": {name: (folder / name).stat().st_size for name in (IMAGES, ROWS, OFFSETS)},
     }
     (folder / SUMMARY).write_text(json.dumps(summary))
     return len(rows), skips
@@ -118,20 +118,30 @@ def common_folder(pictures: Sequence[Picture]) -> str:
     return posixpath.commonpath(list(folders)) + "/"
 
 
-def cut_all(pictures: Sequence[Picture], settings: StyleSettings, height: int) -> Iterator[Cut]:
-    """In order, on all cores, holding only a few pictures at a time. Pillow and OpenCV release the GIL."""
+def cut_all(pictures: Sequence[Picture], settings: StyleSettings, height: int, workers: int | None) -> Iterator[Cut]:
+    """In order, with one decoded picture for each thread at a time. Pillow and OpenCV release the GIL."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    threads = min(cores, MOST_THREADS)
+    threads = min(cores if workers is None else max(1, workers), cores, MOST_THREADS)
     pending: deque[Future[Cut]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for picture, data in encoded_images(pictures):
-            pending.append(pool.submit(cut_lines, picture, data, settings, height))
-            if len(pending) > 2 * threads:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+    opencv_threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)  # Or each thread would spread over all cores.
+    try:
+        with ThreadPoolExecutor(threads) as pool:
+            for picture, data in encoded_images(pictures):
+                pending.append(pool.submit(cut_lines, picture, data, settings, height))
+                if len(pending) >= 2 * threads - 1:
+                    yield pending.popleft().result()
+            yield from (future.result() for future in pending)
+    finally:
+        cv2.setNumThreads(opencv_threads)
 
 
 def encoded_images(pictures: Sequence[Picture]) -> Iterator[tuple[Picture, bytes]]:
     for member, group in groupby(pictures, lambda picture: picture.member):
         held = list(group)
-        yield from lmdb_images(member, held) if held[0].kind == "LMDB" else [(held[0], member.read())]
+        if held[0].kind == "LMDB":
+            yield from lmdb_images(member, held)
+        elif held[0].kind == "PDF":
+            yield from pdf_images(member, held)
+        else:
+            yield held[0], member.read()

@@ -1,116 +1,178 @@
 """Works out what a path holds, and lists its pictures without those of any test split."""
 
-import posixpath
-import re
-from collections import Counter
+import hashlib
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from synthgen.configs.errors import UserError
+from synthgen.renderers import splits
 from synthgen.renderers.files import Member, clean_name, walk
+from synthgen.renderers.split_names import split_of
 from synthgen.renderers.styles import hccdoc
+from synthgen.renderers.styles.found_lists import Images, boxed_pages, cropped_page, listed_as_tests, stem_of
 from synthgen.renderers.styles.hccdoc import TEST_SPLIT, Release
-from synthgen.renderers.styles.label_list import LIST_SUFFIXES, ROOTS, last_column, listed_paths, read_label_list
-from synthgen.renderers.styles.ocr_lmdb import LMDB_FILE, lmdb_pictures
+from synthgen.renderers.styles.label_list import LIST_SUFFIXES, Row
+from synthgen.renderers.styles.listed_files import read_label_list
+from synthgen.renderers.styles.ocr_lmdb import LMDB_FILE, lmdb_images, lmdb_pictures
+from synthgen.renderers.styles.own_output import OWN_DATASET, in_own_datasets
+from synthgen.renderers.styles.pdf import PDF_SUFFIX
 from synthgen.renderers.styles.pictures import IMAGE_SUFFIXES, Picture, Skips
+from synthgen.renderers.styles.survey import surveyed
 
-HEIC_SUFFIXES = (".heic", ".heif")
-SUFFIXES = (*IMAGE_SUFFIXES, *HEIC_SUFFIXES, *LIST_SUFFIXES, LMDB_FILE, hccdoc.TRAIN, hccdoc.TEST)
-# `test`, `hccdoc_test`, `test_images`, `HWDB2.0Test`, `Competition13`; but not `latest`, `test3` or `test_letter_07`.
-TEST_NAME = re.compile(
-    r"(.*[-_. \d])?test(ing)?([-_ ]?(set|data|images?|imgs?|lines|crops|lmdb|gt|labels?|list))?|competition.*", re.I
-)
+PICTURE_SUFFIXES = (*IMAGE_SUFFIXES, PDF_SUFFIX, LMDB_FILE)
 
 
-def is_test_name(name: str) -> bool:
-    return bool(TEST_NAME.fullmatch(re.sub(r"\.(zip|json|txt|tsv|csv|lst|list)$", "", name, flags=re.I)))
+def find_pictures(path: Path, encoding: str, skips: Skips) -> list[Picture]:
+    suffix = path.suffix.lower() if path.is_file() else ""
+    if suffix == ".mdb":
+        return lmdb_pictures(hccdoc.member_of(path))
+    if suffix in PICTURE_SUFFIXES:
+        return surveyed([picture_of(hccdoc.member_of(path))], skips, keep_own=True)
+    if suffix == ".json":
+        pictures, tests = read_annotation_file(path, skips)
+    elif suffix in LIST_SUFFIXES:
+        pictures, tests = read_list_file(path, encoding, skips)
+    else:
+        pictures, tests = read_folder(path, encoding, skips)
+    return surveyed(without_copies(pictures, tests, skips), skips)
 
 
-def find_pictures(path: Path, skips: Skips) -> list[Picture]:
-    if path.is_file():
-        if path.suffix.lower() == ".json":
-            return read_annotation_file(path, skips)
-        if path.suffix.lower() in LIST_SUFFIXES:
-            return read_list_file(path, skips)
-        if path.suffix.lower() == ".mdb":
-            return lmdb_pictures(hccdoc.member_of(path))
-        if path.suffix.lower() in IMAGE_SUFFIXES:
-            return [Picture(member := hccdoc.member_of(path), member.name)]
-    members = walk(path, SUFFIXES, skips.counts)
-    releases = hccdoc.releases_around(path, members)
-    if not is_test_name(path.resolve().name) and not is_test_name(path.name):
-        members = without_test_names(members, skips)
-    return pictures_of(members, releases, skips)
+def picture_of(member: Member) -> Picture:
+    return Picture(member, member.name, "PDF" if member.name.lower().endswith(PDF_SUFFIX) else "images")
 
 
-def without_test_names(members: list[Member], skips: Skips) -> list[Member]:
-    """Leaves out what lies in a folder or archive named like a test split, and what a list so named lists."""
-    listed = set()
+def ending_in(suffixes: str | tuple[str, ...], members: Iterable[Member]) -> list[Member]:
+    return [member for member in members if member.name.lower().endswith(suffixes)]
+
+
+def read_folder(path: Path, encoding: str, skips: Skips) -> tuple[list[Picture], list[Member]]:
+    """The pictures of a folder or zip, and its test files."""
+    found = walk(path, (*PICTURE_SUFFIXES, *LIST_SUFFIXES, ".json"), skips.counts, encoding)
+    releases = hccdoc.releases_around(path, found)
+    own = in_own_datasets(found, archive_root(path, found))
+    for member in sorted(own, key=lambda member: member.name):
+        skips.add(OWN_DATASET, member.name)
+    found = [member for member in found if member not in own]
+    members, lists = ending_in(PICTURE_SUFFIXES, found), ending_in(LIST_SUFFIXES, found)
+    images = Images(ending_in(IMAGE_SUFFIXES, members))
+
+    tests: set[Member] = set()
+    if not splits.is_named_test_split(path, [*members, *lists]):
+        tests = splits.named_as_tests(path, found) & set(members)
+        if not tests.symmetric_difference(members):  # Beside no other picture, a name like test.jpg says nothing.
+            tests = splits.named_as_tests(path, members)
+        documents = [member for member in ending_in(".json", found) if not member.name.lower().endswith(hccdoc.TEST)]
+        test_lists = [member for member in (*lists, *documents) if is_test_list(member.name)]
+        tests |= listed_as_tests(test_lists, images, tests, encoding)
+        lists = [member for member in lists if member not in tests and member not in test_lists]
+    tests |= {member for member in images.members if any(release.holds_out(member) for release in releases)}
     for member in members:
-        folder, name = posixpath.split(member.name)
-        if name.lower().endswith(LIST_SUFFIXES) and is_test_name(name):
-            for path in listed_paths(member.read().decode("utf-8-sig", "replace"), Skips()):
-                roots = [posixpath.join(folder, root) for root in ROOTS]
-                readings = (posixpath.join(root, form) for root in roots for form in (path, last_column(path)))
-                listed |= {clean_name(posixpath.normpath(reading)).lower() for reading in readings}
-    folders = {posixpath.dirname(member.name) for member in members}
-    held_out = {folder for folder in folders if any(map(is_test_name, folder.split("/")))}
-    kept = []
-    for member in members:
-        named = member.name.lower() in listed or str(member.file).lower() in listed
-        if not named and posixpath.dirname(member.name) not in held_out:
-            kept.append(member)
-        elif member.name.lower().endswith((*IMAGE_SUFFIXES, LMDB_FILE)):
+        if member in tests:
             skips.add(TEST_SPLIT, member.name)
-    return kept
+    kept = [member for member in members if member not in tests]
+    pictures = pictures_of(kept, releases, boxed_pages(lists, images, encoding, skips), skips)
+    return pictures, [*(member for member in members if member in tests), *hccdoc.test_pages_above(releases)]
 
 
-def pictures_of(members: list[Member], releases: list[Release], skips: Skips) -> list[Picture]:
+def archive_root(path: Path, members: list[Member]) -> str:
+    """What the names of a zip's members start with: its own name, and the folder that was zipped."""
+    if not path.is_file():
+        return ""
+    roots = {"/".join(member.name.split("/")[:-1][:2]) for member in members}
+    return f"{roots.pop() if len(roots) == 1 else clean_name(path.name)}/"
+
+
+def is_test_list(name: str) -> bool:
+    return split_of(name.rpartition("/")[2]) in ("test", "maybe")
+
+
+def pictures_of(
+    members: list[Member], releases: list[Release], boxed: dict[Member, Row], skips: Skips
+) -> list[Picture]:
     pictures: list[Picture] = []
+    boxed_stems = {stem_of(member.name) for member in boxed}
     for member in members:
-        name = member.name.lower()
-        if name.endswith(LMDB_FILE):
+        if member.name.lower().endswith(LMDB_FILE):
             pictures += lmdb_pictures(member)
-        elif name.endswith(HEIC_SUFFIXES):
-            skips.add("HEIC photo, to be exported as JPEG", member.name)
-        elif not name.endswith(IMAGE_SUFFIXES):
-            continue
-        elif any(release.holds_out(member) for release in releases):
-            skips.add(TEST_SPLIT, member.name)
         elif page := next(filter(None, (release.picture_of(member, skips) for release in releases)), None):
             pictures.append(page)
+        elif row := boxed.get(member):
+            pictures.append(replace(picture_of(member), kind="label list", quads=row.quads, texts=row.texts))
         elif any(release.omits(member) for release in releases):
             skips.add("not in the annotated split", member.name)
+        elif boxed and cropped_page(member.name) in boxed_stems:
+            skips.add("crop of a page that has boxes", member.name)
         else:
-            pictures.append(Picture(member, member.name))
+            pictures.append(picture_of(member))
     for release in releases:
         for name in release.missing():
             skips.add("listed image is missing", name)
     return pictures
 
 
-def read_list_file(file: Path, skips: Skips) -> list[Picture]:
-    releases = [] if is_test_name(file.name) else hccdoc.releases_around(file, [])
-    pictures = []
-    for picture in read_label_list(file, skips):
-        if any(release.holds_out(picture.member) for release in releases):
+def read_list_file(file: Path, encoding: str, skips: Skips) -> tuple[list[Picture], list[Member]]:
+    """The pictures of a label list, and the test files that it or a list beside it names."""
+    pictures = read_label_list(file, encoding, skips)
+    if splits.is_test_name(file):
+        return pictures, []
+    in_test_folder = splits.link_judge(file)
+    tests = [picture.member for picture in pictures if in_test_folder(picture.member.file)]
+    if len(tests) == len(pictures) and split_of(file.name) != "train":  # This is the test split's own list.
+        return pictures, []
+    releases = hccdoc.releases_around(file, [])
+    tests += [picture.member for picture in pictures if any(release.holds_out(picture.member) for release in releases)]
+    pages = set()
+    for other in sorted(file.parent.glob("*")):
+        if other.suffix.lower() in LIST_SUFFIXES and is_test_list(other.name):
+            with suppress(UserError):  # It lists no image, or none that is here.
+                listed = read_label_list(other, encoding, Skips(), paths_only=True)
+                tests += [picture.member for picture in listed]
+                pages |= {stem_of(picture.name) for picture in listed if picture.quads is not None}
+    files, kept = {member.file for member in tests}, []
+    for picture in pictures:
+        if picture.member.file in files or cropped_page(picture.name) in pages:
             skips.add(TEST_SPLIT, picture.name)
         else:
-            pictures.append(picture)
-    return pictures
+            kept.append(picture)
+    return kept, [*tests, *hccdoc.test_pages_above(releases)]
 
 
-def read_annotation_file(file: Path, skips: Skips) -> list[Picture]:
-    """The pages of one HCCDoc JSON. Naming the test split's file is the way to get its lines."""
+def read_annotation_file(file: Path, skips: Skips) -> tuple[list[Picture], list[Member]]:
+    """The pages of one HCCDoc JSON, and the test pages. Naming the test split's file is the way to get its lines."""
     release = Release()
     release.add(hccdoc.member_of(file), is_test=False)
-    if not is_test_name(file.name):
+    if not splits.is_test_name(file):
         for other in hccdoc.annotation_files(file.parent):
             if other.name.lower() == hccdoc.TEST:
                 release.add(hccdoc.member_of(other), is_test=True)
-    beside = sorted(file.parent.iterdir())
-    folder = next((path for path in beside if path.name.lower().removesuffix(".zip") in hccdoc.IMAGE_FOLDERS), None)
-    if folder is None:
+    pages = hccdoc.pages_in(file.parent)
+    if pages is None:
         raise UserError(f"{file} has no image/ folder beside it. Put the release's pages there.")
-    lead = f"{folder.name}/" if folder.is_dir() else ""
-    found = walk(folder, IMAGE_SUFFIXES, Counter())
-    return pictures_of([Member(lead + page.name, page.file, page.size, page.entry) for page in found], [release], skips)
+    tests = [page for page in pages if release.holds_out(page)]
+    for page in tests:
+        skips.add(TEST_SPLIT, page.name)
+    return pictures_of([page for page in pages if not release.holds_out(page)], [release], {}, skips), tests
+
+
+def without_copies(pictures: list[Picture], tests: list[Member], skips: Skips) -> list[Picture]:
+    members = list(dict.fromkeys(picture.member for picture in pictures))
+    has_lmdb = bool(tests and ending_in(LMDB_FILE, (*tests, *members)))
+    copies = splits.copies_of(tests, members, image_digests if has_lmdb else splits.file_digests)
+    if not copies:
+        return pictures
+    kept = []
+    for picture in pictures:
+        if (picture.member, (picture.key or b"").hex()) in copies:
+            skips.add(splits.TEST_COPY, picture.name)
+        else:
+            kept.append(picture)
+    return kept
+
+
+def image_digests(member: Member) -> Iterable[tuple[str, bytes]]:
+    if not member.name.lower().endswith(LMDB_FILE):
+        return splits.file_digests(member)
+    images = lmdb_images(member, lmdb_pictures(member))
+    return (((picture.key or b"").hex(), hashlib.sha256(data).digest()) for picture, data in images)

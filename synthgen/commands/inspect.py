@@ -32,24 +32,26 @@ def inspect(
     style_images: Annotated[str | None, typer.Option(help="Take images as: auto, lines or pages.")] = None,
     swap_red_blue: Annotated[bool, typer.Option("--swap-red-blue", help="For photos whose paper looks cyan.")] = False,
     min_contrast: Annotated[float | None, typer.Option(help="Fainter styles are left out.")] = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="CPU cores to use. [default: all]")] = None,
 ) -> None:
     """Say what an ink or style source holds, and what would be skipped."""
-    from synthgen.configs.base import load_settings
+    from synthgen.configs.base import absolute, load_settings
     from synthgen.configs.errors import UserError
     from synthgen.configs.styles import StyleSettings
     from synthgen.models.folder import ModelFolder
     from synthgen.renderers.ink.describe import holds_ink
+    from synthgen.renderers.sheet import require_sheet_path
 
-    path = path.expanduser()
+    path = absolute(path)
     if not path.exists():
         raise UserError(f"{path} does not exist. Check the path.")
-    if sheet and sheet.resolve().is_relative_to(path.resolve()):
-        raise UserError(f"--sheet {sheet} lies in the source, and would become part of it. Write it elsewhere.")
+    if sheet:
+        require_sheet_path(sheet)
     flags = {"style_images": style_images, "swap_red_blue": swap_red_blue, "min_contrast": min_contrast}
     settings = load_settings(StyleSettings, (), encoding=encoding, **flags)
     height = ModelFolder.open(None).height  # `generate` then finds the source already cached.
     is_ink = kind == Kind.ink if kind else holds_ink(path)
-    description = inspect_ink(path, height, sheet) if is_ink else inspect_styles(path, settings, height, sheet)
+    description = inspect_ink(path, height, sheet) if is_ink else inspect_styles(path, settings, height, sheet, workers)
     if as_json:
         typer.echo(json.dumps(description, ensure_ascii=False, indent=2).encode())  # UTF-8 in any locale
     else:
@@ -71,12 +73,14 @@ def inspect_ink(path: Path, height: int, sheet: Path | None) -> dict[str, Any]:
     return {"source": Kind.ink, **description}
 
 
-def inspect_styles(path: Path, settings: "StyleSettings", height: int, sheet: Path | None) -> dict[str, Any]:
+def inspect_styles(
+    path: Path, settings: "StyleSettings", height: int, sheet: Path | None, workers: int | None
+) -> dict[str, Any]:
     from synthgen.renderers.sheet import contact_sheet, save_picture
     from synthgen.renderers.styles.describe import describe_styles, example_styles
     from synthgen.renderers.styles.photo import photo_skeleton
 
-    description, bank = describe_styles(path, settings, height)
+    description, bank = describe_styles(path, settings, height, workers)
     if sheet:
         styles = [style[:, : SHEET_ASPECT * height] for style in example_styles(bank, SHEET_ROWS)]
         save_picture(sheet, contact_sheet([[style, photo_skeleton(style)] for style in styles]))

@@ -30,6 +30,7 @@ def preview(
     require_sheet_path(out)
     flags = {"ink": ink, "text": text, "styles": styles, "model": model, "seed": seed}
     flags |= {"language": language, "text_column": text_column, "encoding": encoding}
-    sheet, labels = preview_sheet(Recipe.open(load_settings(GenerateSettings, [config], n=n, **flags)), n, steps)
+    settings = load_settings(GenerateSettings, [config], n=n, **flags)
+    sheet, labels = preview_sheet(Recipe.open(settings, settings.workers), n, steps)
     save_picture(out, sheet)
     print(*labels, sep="\n")

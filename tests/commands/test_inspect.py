@@ -32,8 +32,15 @@ def test_the_table_names_skipped_files_and_suspects_swapped_channels(tmp_path):
 
 def test_the_sheet_never_replaces_a_source_image(tmp_path):
     before = put(tmp_path / "a.png", line_photo()).read_bytes()
-    assert "lies in the source" in str(inspect(tmp_path, "--sheet", tmp_path / "a.png").exception)
+    assert "not a sheet made by synthgen" in str(inspect(tmp_path, "--sheet", tmp_path / "a.png").exception)
     assert (tmp_path / "a.png").read_bytes() == before
+
+
+def test_a_sheet_may_lie_among_the_photos(tmp_path):
+    put(tmp_path / "a.png", line_photo())
+    inspect(tmp_path, "--sheet", tmp_path / "sheet.png")
+    facts = json.loads(inspect(tmp_path, "--json", "--workers", 1).stdout)
+    assert (facts["lines"], facts["skipped"]) == (1, {"sheet or grid made by synthgen": ["sheet.png"]})
 
 
 @pytest.mark.parametrize(("name", "fact"), [("001.pot", 4037), ("006-P16.dgrl", 10)])

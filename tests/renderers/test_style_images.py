@@ -4,7 +4,10 @@ import logging
 import multiprocessing
 import pickle
 import shutil
+import threading
+from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -13,11 +16,14 @@ from PIL import Image
 from style_photos import bank_of, difference, each, encoded, line_photo, page_photo, put, zipped
 
 from synthgen.configs.errors import UserError
+from synthgen.configs.styles import StyleSettings
 from synthgen.renderers.cache import cache_folder
 from synthgen.renderers.styles import shelf
+from synthgen.renderers.styles.bank import open_styles
 from synthgen.renderers.styles.decode import decode
 from synthgen.renderers.styles.pictures import Unusable
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 LINE = line_photo()
 GREY = np.asarray(Image.fromarray(LINE).convert("L"))
 BLACK_ON_WHITE = line_photo(paper=(255, 255, 255), ink=(0, 0, 0))
@@ -39,6 +45,8 @@ def turned():
         ("alpha.png", encoded(np.dstack([0 * LINE, 255 - BLACK_ON_WHITE[..., 0]])), BLACK_ON_WHITE),
         ("cmyk.jpeg", encoded(Image.fromarray(LINE).convert("CMYK"), "JPEG", quality=95), LINE),
         ("palette.bmp", encoded(Image.fromarray(LINE).quantize(), "BMP"), LINE),
+        ("a.avif", encoded(LINE, "AVIF", quality=95, subsampling="4:4:4"), LINE),
+        ("turned.HEIC", (FIXTURES / "styles/line.heic").read_bytes(), LINE),
         ("really-webp.jpg", encoded(LINE, "WEBP", lossless=True), LINE),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -67,8 +75,9 @@ def test_unusable_images_are_counted_and_named_on_every_start(tmp_path, caplog, 
     unusable = {
         "corrupt image": encoded(LINE, "JPEG")[:1500],
         "image over 160 megapixels": bytes(bomb),
-        "too faint": line_photo(ink=(210, 195, 165)),
+        "too faint": line_photo(ink=(178, 165, 138)),
         "light writing on a dark ground": 255 - LINE,
+        "too dark": 0 * LINE,
         "vertical line": np.rot90(LINE[:, :150]),
         "line under 16 pixels": line_photo(size=(10, 100)),
         "line over 200 times as wide as high": line_photo(size=(20, 4001)),
@@ -93,8 +102,8 @@ def test_missing_and_empty_sources_leave_no_bank(tmp_path, monkeypatch):
     monkeypatch.setenv("SYNTHGEN_CACHE", str(tmp_path / "cache"))
     with pytest.raises(UserError, match="absent does not exist"):
         bank_of(tmp_path / "absent")
-    with pytest.raises(UserError, match=r"no usable style.*HEIC"):
-        bank_of(put(tmp_path / "phone/a.HEIC", b"").parent)
+    with pytest.raises(UserError, match=r"no usable style.*other file type"):
+        bank_of(put(tmp_path / "phone/a.MOV", b"").parent)
     assert not cache_folder().exists()
     with pytest.raises(UserError, match=r"no usable style.*corrupt image: 1 \(a\.jpg\)"):
         bank_of(put(tmp_path / "bad/a.jpg", b"").parent)
@@ -144,6 +153,50 @@ def test_pictures_are_decoded_once_unless_the_cache_is_damaged(nested, monkeypat
         assert np.array_equal(bank_of(nested).image(3), expected)
     put(bank.shelves[0].folder / shelf.IMAGES, b"cut")
     assert np.array_equal(bank_of(nested).image(3), expected)
+
+
+def test_one_worker_decodes_on_one_thread(tmp_path, monkeypatch):
+    for seed in range(8):
+        put(tmp_path / f"{seed}.png", page_photo(seed))
+    seen, cut_lines, before = set(), shelf.cut_lines, cv2.getNumThreads()
+
+    def watched(*arguments):
+        seen.add((threading.get_ident(), cv2.getNumThreads()))
+        return cut_lines(*arguments)
+
+    monkeypatch.setattr(shelf, "cut_lines", watched)
+    open_styles(StyleSettings(styles=tmp_path), 64, workers=1)
+    assert [opencv_threads for _, opencv_threads in seen] == [1]
+    assert cv2.getNumThreads() == before
+
+
+def pdf_of(*pages):
+    first, *others = map(Image.fromarray, pages)
+    return encoded(first, "PDF", save_all=True, append_images=others, resolution=150, quality=95)
+
+
+TYPESET_PDF = b"""%PDF-1.4
+1 0 obj <</Type /Catalog /Pages 2 0 R>> endobj
+2 0 obj <</Type /Pages /Kids [3 0 R] /Count 1>> endobj
+3 0 obj <</Type /Page /Parent 2 0 R /MediaBox [0 0 300 300] /Contents 4 0 R
+/Resources <</Font <</F <</Type /Font /Subtype /Type1 /BaseFont /Helvetica>> >> >> >> endobj
+4 0 obj <</Length 48>> stream
+BT /F 20 Tf 20 200 Td (Terms of use apply) Tj ET
+endstream endobj
+trailer <</Root 1 0 R>>"""
+
+
+def test_scanned_pdfs_are_read_and_other_pdfs_change_nothing(tmp_path):
+    scan = put(tmp_path / "scans/a.PDF", pdf_of(page_photo(1), page_photo(2)))
+    bank = bank_of(scan)
+    assert each(bank.name) == [f"a.PDF#page{page}#{line}" for page in (1, 2) for line in range(3)]
+    assert len(set(each(bank.page))) == 2
+    photographed = bank_of(put(tmp_path / "page.png", page_photo(2)))
+    assert bank.row(3)["width"] == pytest.approx(photographed.row(0)["width"], abs=4)
+    assert np.median(bank.image(3), axis=(0, 1)) == pytest.approx(np.median(LINE, axis=(0, 1)), abs=3)
+    put(tmp_path / "scans/terms.pdf", TYPESET_PDF), put(tmp_path / "scans/cut.pdf", scan.read_bytes()[:200])
+    mixed = bank_of(zipped(scan.parent, tmp_path / "scans.zip"))
+    assert (mixed.digest, mixed.skips) == (bank.digest, {"PDF page that is not a scan": 1, "damaged or locked PDF": 1})
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")

@@ -75,8 +75,8 @@ def test_either_file_alone_keeps_the_test_page_out(release, lost):
 
 
 def test_crops_of_test_pages_stay_out(release):
-    for name in ("a_0", "held_0", "held/3"):
-        put(release / f"crops/{name}.png", line_photo())
+    for seed, name in enumerate(("a_0", "held_0", "held/3")):
+        put(release / f"crops/{name}.png", line_photo(seed))
     put(release / "crops/gt.txt", b"a_0.png x\nheld_0.png y")
     assert each(bank_of(release / "crops").name) == each(bank_of(release / "crops/gt.txt").name) == ["a_0.png"]
 
@@ -87,14 +87,64 @@ def test_a_test_split_named_directly_is_used(release, named):
 
 
 def test_folders_lists_and_lmdbs_named_as_test_splits(tmp_path):
-    kept = ["latest/1.png", "test3/1.png", "train/1.png"]
-    for name in [*kept, "Test/1.png", "test_images/p/1.png", "train/2.png"]:
-        put(tmp_path / "all" / name, line_photo())
+    kept = ["latest/1.png", "more/test3/1.png", "train/1.png"]
+    for seed, name in enumerate([*kept, "Test/1.png", "test_images/p/1.png", "train/2.png"], 1):
+        put(tmp_path / "all" / name, line_photo(seed))
     put(tmp_path / "all/rec_gt_test.txt", b"train/2.png\ttext\n")
     write_lmdb(tmp_path / "all/hccdoc_test", [encoded(line_photo())])
     bank = bank_of(tmp_path / "all")
     assert (each(bank.name), bank.skips) == (kept, {"test split": 4})
     assert len(bank_of(*(tmp_path / "all" / name for name in ("Test", "hccdoc_test", "rec_gt_test.txt")))) == 3
+
+
+HELD, FREE = encoded(line_photo(1)), encoded(line_photo(2))
+TEST_SPLITS = {
+    "folder": lambda root: put(root / "test_set/0.png", HELD),
+    "zip": lambda root: zipped(put(root.parent / "x/0.png", HELD).parent, root / "test.zip"),
+    "LMDB": lambda root: write_lmdb(root / "test", [HELD]),
+    "list from Windows": lambda root: [
+        put(root / "rec/held/0.png", HELD),
+        put(root / "rec/test.txt", "D:\\数据\\rec\\held\\0.png\t字".encode("gbk")),
+    ],
+    "UTF-16 list": lambda root: [put(root / "imgs/h.png", HELD), put(root / "test.txt", "h.png 字".encode("utf-16"))],
+    "JSON list": lambda root: [put(root / "h.png", HELD), put(root / "rec_test.json", b'[{"img_path": "h.png"}]')],
+    "IAM forms": lambda root: [put(root / "x01-007-02.png", HELD), put(root / "testset.txt", b"x01-007\n")],
+}
+
+
+@pytest.mark.parametrize("split", TEST_SPLITS)
+@pytest.mark.parametrize("in_lmdb", [False, True])
+def test_a_copy_of_a_test_image_stays_out(tmp_path, split, in_lmdb):
+    root = tmp_path / "iam_train_test"
+    TEST_SPLITS[split](root)
+    if in_lmdb:
+        write_lmdb(root / "train", [FREE, HELD])
+    else:
+        put(root / "train/0.png", FREE), put(root / "train/1.png", HELD)
+    bank = bank_of(root)
+    assert (len(bank), bank.skips) == (1, {"test split": 1, "copy of a test file": 1})
+    assert difference(bank.image(0), line_photo(2)) < 2
+
+
+def test_a_named_list_keeps_clear_of_the_test_list_beside_it(tmp_path):
+    images = {"free.png": FREE, "held.png": HELD, "copy.png": HELD, "test/a.png": line_photo(3)}
+    for name, content in images.items():
+        put(tmp_path / name, content)
+    put(tmp_path / "test.txt", b"held.png x")
+    bank = bank_of(put(tmp_path / "all.txt", "\n".join(images).encode()))
+    assert (each(bank.name), bank.skips) == (["free.png"], {"test split": 2, "copy of a test file": 1})
+
+
+def test_a_bare_name_in_a_test_list_spares_its_namesake_in_training(tmp_path):
+    put(tmp_path / "train/0.png", FREE), put(tmp_path / "held/0.png", HELD), put(tmp_path / "test.txt", b"0.png x")
+    assert each(bank_of(tmp_path).name) == ["train/0.png"]
+
+
+def test_a_copy_of_an_hccdoc_test_page_stays_out(release):
+    shutil.copy(release / "image/ws/held.png", release / "image/ws/b.png")
+    shutil.copy(release / "image/ws/held.png", put(release / "more/own.png", FREE).with_name("copy.png"))
+    assert {name[:-2] for name in each(bank_of(release / "hccdoc_train.json").name)} == {"image/ws/a.png"}
+    assert each(bank_of(release / "more").name) == ["own.png"]
 
 
 def test_quads_are_rectified_and_bad_ones_counted(tmp_path):
