@@ -15,7 +15,10 @@ RUN useradd --create-home --uid 1000 synthgen && install -d -o synthgen /data
 USER 1000
 WORKDIR /data
 # The cache lies in /tmp so that `docker run --user` works with any id.
-ENV NVIDIA_VISIBLE_DEVICES=all \
+# GKE mounts the driver under /usr/local/nvidia, and leaves finding it to the image.
+ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64 \
+    PATH=$PATH:/usr/local/nvidia/bin \
+    NVIDIA_VISIBLE_DEVICES=all \
     NVIDIA_DRIVER_CAPABILITIES=compute,utility \
     ORT_DISABLE_TELEMETRY=1 \
     RAY_USAGE_STATS_ENABLED=0 \

@@ -1,18 +1,19 @@
 """Checks the engines against float32 PyTorch, then times them and a training step, beside the literal equations.
 
-    python benchmarks/gpu.py                        on a GPU
-    python benchmarks/gpu.py --device cpu --small   anywhere
+    python benchmarks/gpu.py                                                   on a GPU
+    python benchmarks/gpu.py --preset lite --engine onnx --precision float16   only what `generate` uses
+    python benchmarks/gpu.py --device cpu --small                              anywhere
 
-Weights are random and lines synthetic, so it needs no Ray and no data. It exits with 1 if an engine disagrees.
+Lines are synthetic, so it needs no Ray and no data. It exits with 1 if an engine disagrees.
 """
 
 import argparse
-import copy
 import itertools
+import math
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -20,17 +21,31 @@ import torch
 from torch import nn
 
 from synthgen.configs.errors import UserError
-from synthgen.configs.network import NETWORK_PRESETS, NetworkSettings
-from synthgen.models.engines.agreement import difference, random_lines, random_network, tolerance
-from synthgen.models.engines.base import Engine
+from synthgen.configs.network import NETWORK_PRESETS
+from synthgen.configs.train import DataSettings, TrainSettings
+from synthgen.models.engines.agreement import (
+    Difference,
+    chunk_widths,
+    difference,
+    random_lines,
+    random_network,
+    tolerance,
+)
+from synthgen.models.engines.base import Engine, padded_width
 from synthgen.models.engines.cuda import require_cuda
+from synthgen.models.engines.cuda_engine import CudaEngine
 from synthgen.models.engines.onnx_engine import OnnxEngine
 from synthgen.models.engines.torch_engine import TorchEngine
 from synthgen.models.export import load_network, save_model
 from synthgen.models.folder import ModelFolder
 from synthgen.models.network.aprnet import APRNet
 from synthgen.models.network.literal import LiteralAPRNet
+from synthgen.models.training.examples import Batch
+from synthgen.models.training.learner import Learner
+from synthgen.models.training.world import joined_world
 
+ENGINES = ("literal", "torch", "onnx", "compiled")
+PRECISIONS = ("float32", "float16")
 # The literal form of `paper` holds a 736-channel tensor at full size, which bounds its batches.
 RENDER_BATCH = {"lite": 64, "paper": 8}
 TRAINING_BATCH = {"lite": 32, "paper": 8}
@@ -42,8 +57,7 @@ def literal(network: nn.Module) -> nn.Module:
 
 
 def rate(work: Callable[[], object], seconds: float) -> float:
-    """Calls a second, once warm. `work` must wait for the device."""
-    work()
+    """Calls a second. `work` must be warm, and wait for the device."""
     start = time.perf_counter()
     for calls in itertools.count(1):
         work()
@@ -52,74 +66,98 @@ def rate(work: Callable[[], object], seconds: float) -> float:
     raise AssertionError
 
 
-def engines(
-    model: ModelFolder, options: argparse.Namespace, batch: int
-) -> Iterator[tuple[str, bool, Callable[[], Engine]]]:
-    def in_torch(form: Callable[[nn.Module], nn.Module], half: bool, backend: str | None = None) -> Engine:
-        network = form(load_network(model))
-        return TorchEngine(network, model.height, options.device, batch_size=batch, half=half, backend=backend)
-
-    for half in (False, True):
-        yield "torch, literal", half, partial(in_torch, literal, half)
-        yield "torch", half, partial(in_torch, copy.copy, half)
-        yield "onnx", half, partial(OnnxEngine, model, options.device, batch_size=batch, half=half)
-    if options.device == "cuda" and not options.no_compile:
-        yield "torch, compiled", True, partial(in_torch, copy.copy, True, "inductor")
+def open_named(name: str, model: ModelFolder, device: str, batch: int, half: bool) -> Engine:
+    if name == "onnx":
+        return (CudaEngine if device == "cuda" else OnnxEngine)(model, batch_size=batch, half=half)
+    network = literal(load_network(model)) if name == "literal" else load_network(model)
+    backend = "inductor" if name == "compiled" else None
+    return TorchEngine(network, model.height, device, batch_size=batch, half=half, backend=backend)
 
 
-def compare_engines(model: ModelFolder, options: argparse.Namespace, batch: int) -> bool:
-    height = model.height
-    widths = [height - 5] if options.small else [tiles * height - 5 for tiles in (10, 12, 14)]
-    lines = random_lines(height, widths * batch)
-    reference = TorchEngine(load_network(model), height).render(*(part[: len(widths)] for part in lines))
-    print(f"  {'engine':16} {'precision':9} {'lines/s':>9} {'× literal':>9}  pixel error: largest, mean")
-    agreed, literal_rate = True, float("nan")
-    for name, half, open_engine in engines(model, options, batch):
-        row = f"  {name:16} {'float16' if half else 'float32':9}"
-        try:
-            engine = open_engine()
-        except UserError as error:
-            print(f"{row} not run: {error}")
-            continue
-        found = difference(engine.render(*lines)[: len(widths)], reference)
-        lines_per_second = len(lines[0]) * rate(partial(engine.render, *lines), options.seconds)
-        literal_rate = lines_per_second if "literal" in name else literal_rate
-        agrees = found.within(tolerance(half, options.device))
-        agreed &= agrees
-        figures = f"{lines_per_second:9.1f} {lines_per_second / literal_rate:9.2f}  {found.largest}, {found.mean:.3f}"
-        print(row, figures, "ok" if agrees else "DISAGREES", flush=True)
+def used_megabytes(device: str) -> float:
+    """On the whole card, since PyTorch's own figures leave out ONNX Runtime."""
+    if device != "cuda":
+        return math.nan
+    free, total = torch.cuda.mem_get_info()
+    return (total - free) / 1e6
+
+
+def line_widths(preset: str, height: int, small: bool) -> list[int]:
+    if small:
+        return [height - 5]
+    return chunk_widths(height) if preset == "lite" else [7 * height - 5] * 8 + [9 * height - 5] * 8
+
+
+def compare_engines(model: ModelFolder, widths: list[int], options: argparse.Namespace, batch: int) -> bool:
+    lines, device = random_lines(model.height, widths), options.device
+    checked = list({padded_width(width, model.height): index for index, width in enumerate(widths)}.values())
+    reference = TorchEngine(load_network(model), model.height).render(*([part[i] for i in checked] for part in lines))
+    print(f"  {len(widths)} lines of {len(checked)} padded widths; one of each is checked")
+    print("  engine    precision   lines/s  × literal  padding  warm-up s  GPU MB  pixel error: largest, mean")
+
+    def measure(name: str, half: bool) -> tuple[float, str, Difference]:
+        torch.cuda.empty_cache()
+        idle, start = used_megabytes(device), time.perf_counter()
+        engine = open_named(name, model, device, batch, half)
+        engine.render(*lines)
+        warm_up, padding = time.perf_counter() - start, 1 - sum(widths) / engine.columns_run
+        images = engine.render(*lines)
+        speed = len(widths) * rate(partial(engine.render, *lines), options.seconds)
+        costs = f"{padding:8.1%} {warm_up:10.1f} {used_megabytes(device) - idle:7.0f}"
+        return speed, costs, difference([images[index] for index in checked], reference)
+
+    agreed = True
+    for precision in options.precision or PRECISIONS:
+        half, literal_speed = precision == "float16", math.nan
+        for name in (name for name in ENGINES if name in options.engine and (half or name != "compiled")):
+            try:
+                speed, costs, found = measure(name, half)
+            except UserError as error:
+                print(f"  {name:9} {precision:9} not run: {error}")
+                continue
+            literal_speed = speed if name == "literal" else literal_speed
+            agrees = found.within(tolerance(half, device))
+            agreed &= agrees
+            figures = f"{speed:9.1f} {speed / literal_speed:10.2f} {costs}  {found.largest}, {found.mean:.3f}"
+            print(f"  {name:9} {precision:9} {figures}", "ok" if agrees else "DISAGREES", flush=True)
     return agreed
 
 
-def training_rate(network: nn.Module, settings: NetworkSettings, options: argparse.Namespace, batch: int) -> float:
-    """Forward, L1 loss, backward and Adam, in mixed precision on a GPU."""
-    device, width = options.device, settings.height * (1 if options.small else 3)
-    network.to(device).train()
-    optimiser = torch.optim.Adam(network.parameters(), 1e-5)
-    style = torch.rand(batch, 3, settings.height, width, device=device) * 2 - 1
-    skeleton = (style[:, :1] > 0.9).float()
+def training_rate(network: nn.Module, model: ModelFolder, options: argparse.Namespace, batch: int) -> float:
+    """The trainer's own step, with the default losses, on one batch that is already on the device."""
+    data = DataSettings(aspect=1) if options.small else DataSettings()
+    settings = TrainSettings(network=model.network, data=data, batch_size=batch, steps=10**6)
+    with joined_world(options.device) as world:
+        learner = Learner(network, settings, world)
+        style = torch.rand(batch, 3, model.height, data.aspect * model.height, device=world.device) * 2 - 1
+        crops = Batch((style[:, :1] > 0.9).float(), style, style)
 
-    def step() -> float:
-        with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
-            loss = (network(skeleton, style) - style).abs().mean()
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        return loss.item()
+        def step() -> float:
+            return learner.learn(crops)["content"].item()
 
-    return rate(step, options.seconds)
+        step()
+        return rate(step, options.seconds)
+
+
+def open_model(preset: str, folder: Path) -> ModelFolder:
+    if preset == "lite":
+        return ModelFolder.open(None)
+    save_model(random_network(NETWORK_PRESETS[preset]), NETWORK_PRESETS[preset], folder)
+    return ModelFolder.open(folder)
 
 
 def benchmark(preset: str, options: argparse.Namespace, folder: Path) -> bool:
-    settings = NETWORK_PRESETS[preset]
-    save_model(random_network(settings), settings, folder)
-    model = ModelFolder.open(folder)
+    model = open_model(preset, folder)
     render_batch, training_batch = (1, 1) if options.small else (RENDER_BATCH[preset], TRAINING_BATCH[preset])
-    print(f"{preset}: height {settings.height}, batches of {render_batch}")
-    agreed = compare_engines(model, options, render_batch)
-    forms = (load_network(model), literal(load_network(model)))
-    factored, as_printed = (training_rate(network, settings, options, training_batch) for network in forms)
-    print(f"  training steps/s, batches of {training_batch}: {factored:.2f}; literal {as_printed:.2f}", flush=True)
+    print(f"{preset}: height {model.height}, batches of at most {render_batch}")
+    torch.backends.cudnn.benchmark = False  # training turns it on, and it would search again for every shape
+    agreed = compare_engines(model, line_widths(preset, model.height, options.small), options, render_batch)
+    if not options.no_training:
+        steps = training_rate(load_network(model), model, options, training_batch)
+        print(f"  training steps/s, batches of {training_batch}: {steps:.2f}", flush=True)
+        if "literal" in options.engine:
+            steps = training_rate(literal(load_network(model)), model, options, training_batch)
+            print(f"  the same, literal: {steps:.2f}", flush=True)
     return agreed
 
 
@@ -127,10 +165,15 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--device", choices=("cuda", "cpu"), default="cuda")
     parser.add_argument("--preset", choices=list(NETWORK_PRESETS), action="append", help="default: both")
+    parser.add_argument(
+        "--engine", choices=ENGINES, action="append", help="default: all; `compiled` in float16 on a GPU"
+    )
+    parser.add_argument("--precision", choices=PRECISIONS, action="append", help="default: both")
+    parser.add_argument("--no-training", action="store_true", help="leave out the training step")
     parser.add_argument("--small", action="store_true", help="one short line a batch")
     parser.add_argument("--seconds", type=float, default=2, help="for each figure")
-    parser.add_argument("--no-compile", action="store_true", help="leave out torch.compile, the slowest to start")
     options = parser.parse_args()
+    options.engine = options.engine or [name for name in ENGINES if options.device == "cuda" or name != "compiled"]
     if options.device == "cuda":
         require_cuda()
         torch.backends.cudnn.allow_tf32 = False  # so that float32 means float32

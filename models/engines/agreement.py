@@ -44,6 +44,13 @@ def random_network(settings: NetworkSettings, seed: int = 0) -> nn.Module:
     return network.eval()
 
 
+def chunk_widths(height: int, lines: int = 512, seed: int = 0) -> list[int]:
+    """Drawn from a gamma distribution fitted to lines made with the default settings."""
+    mean, deviation = 8.07, 2.79  # in heights
+    aspects = np.random.default_rng(seed).gamma((mean / deviation) ** 2, deviation**2 / mean, lines)
+    return np.ceil(aspects * height).astype(int).tolist()
+
+
 def random_lines(height: int, widths: Sequence[int], seed: int = 0) -> tuple[list[Skeleton], list[Rgb]]:
     """Scribbled skeletons, and styles with other scribbles on grainy paper."""
     rng = np.random.default_rng(seed)

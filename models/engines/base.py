@@ -19,6 +19,7 @@ class Engine(ABC):
     def __init__(self, height: int, batch_size: int) -> None:
         self.height, self.batch_size = height, batch_size
         self.most_columns = MOST_PIXELS // height  # in one batch; lowered when memory runs out
+        self.columns_run = 0  # padding included
 
     @abstractmethod
     def run(self, skeletons: Ints, styles: Ints) -> Ints:
@@ -34,13 +35,16 @@ class Engine(ABC):
         for width, waiting in buckets.items():
             while waiting:
                 batch = waiting[: self.lines_that_fit(width)]
+                size = self.filled_size(len(batch), width)
+                padded = pad_batch([skeletons[i] for i in batch], [styles[i] for i in batch], width, size)
                 try:
-                    rendered = self.run(*pad_batch([skeletons[i] for i in batch], [styles[i] for i in batch], width))
+                    rendered = self.run(*padded)
                 except MemoryError:
-                    self.halve(len(batch), width)
+                    self.halve(size, width)
                     continue
-                for index, image in zip(batch, rendered, strict=True):
-                    images[index] = np.ascontiguousarray(image[:, : skeletons[index].shape[1]])
+                self.columns_run += size * width
+                for index, image in zip(batch, rendered[: len(batch)], strict=True):
+                    images[index] = image[:, : skeletons[index].shape[1]].copy()
                 waiting = waiting[len(batch) :]
         return [images[index] for index in range(len(skeletons))]
 
@@ -54,6 +58,10 @@ class Engine(ABC):
 
     def lines_that_fit(self, width: int) -> int:
         return max(1, min(self.batch_size, self.most_columns // width))
+
+    def filled_size(self, lines: int, width: int) -> int:
+        """The size of the batch that holds so many lines. Blank ones fill the rest."""
+        return lines
 
     def halve(self, lines: int, width: int) -> None:
         if lines == 1:
@@ -69,10 +77,10 @@ def padded_width(width: int, height: int) -> int:
     return -(-width // height) * height
 
 
-def pad_batch(skeletons: Sequence[Skeleton], styles: Sequence[Rgb], width: int) -> tuple[Ints, Ints]:
-    """Skeletons go on blank, and styles go on mirrored."""
-    shape = (len(skeletons), len(skeletons[0]), width)
-    strokes, colours = np.zeros((*shape, 1), np.uint8), np.empty((*shape, 3), np.uint8)
+def pad_batch(skeletons: Sequence[Skeleton], styles: Sequence[Rgb], width: int, size: int = 0) -> tuple[Ints, Ints]:
+    """Skeletons go on blank, and styles go on mirrored. Blank lines fill the batch up to `size`."""
+    shape = (max(len(skeletons), size), len(skeletons[0]), width)
+    strokes, colours = np.zeros((*shape, 1), np.uint8), np.zeros((*shape, 3), np.uint8)
     for row, (skeleton, style) in enumerate(zip(skeletons, styles, strict=True)):
         used = skeleton.shape[1]
         strokes[row, :, :used, 0] = skeleton != 0

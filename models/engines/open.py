@@ -29,10 +29,14 @@ def open_engine(
     if on_gpu:
         require_cuda()
     batch_size, half = (settings.batch_size, settings.half) if on_gpu else (1, False)
+    if settings.runtime == "onnx" and on_gpu:
+        from synthgen.models.engines.cuda_engine import CudaEngine
+
+        return CudaEngine(model, batch_size=batch_size, half=half)
     if settings.runtime == "onnx":
         from synthgen.models.engines.onnx_engine import OnnxEngine
 
-        return OnnxEngine(model, device, batch_size=batch_size, half=half, threads=threads)
+        return OnnxEngine(model, threads=threads)
 
     import torch
 

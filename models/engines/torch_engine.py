@@ -25,8 +25,8 @@ class TorchEngine(Engine):
         backend: str | None = None,
     ) -> None:
         super().__init__(height, batch_size)
-        if device == "cuda" and not torch.cuda.is_available():
-            raise UserError("This PyTorch cannot use the GPU. Install a CUDA build of it, or use --device cpu.")
+        if device == "cuda":
+            probe_gpu()
         self.device, self.compiled = device, backend is not None
         dtype = torch.float16 if half else torch.float32
         module = OnPixels(network, dtype).eval().requires_grad_(False)
@@ -34,6 +34,10 @@ class TorchEngine(Engine):
         self.forward: Callable[[Tensor, Tensor], Tensor] = module
         if backend:
             self.forward = torch.compile(module, backend=backend)
+
+    def filled_size(self, lines: int, width: int) -> int:
+        """torch.compile treats a size of 1 as a constant, and would compile again."""
+        return min(2, self.lines_that_fit(width)) if self.compiled and lines == 1 else lines
 
     def run(self, skeletons: Ints, styles: Ints) -> Ints:
         try:
@@ -45,3 +49,15 @@ class TorchEngine(Engine):
                 return self.forward(*inputs).contiguous().cpu().numpy()
         except torch.OutOfMemoryError as error:
             raise MemoryError(str(error)) from None
+
+
+def probe_gpu() -> None:
+    """A card that this build has no kernels for shows only when something runs."""
+    try:
+        torch.ones(1, device="cuda").add(1).item()
+    except (AssertionError, RuntimeError) as error:  # a build without CUDA asserts
+        cause = str(error).strip().partition("\n")[0]
+        raise UserError(
+            f"PyTorch {torch.__version__} cannot use the GPU: {cause}\n"
+            "Install a build for this card and driver (CUDA 13 needs driver 580 or later), or use --device cpu."
+        ) from None

@@ -12,7 +12,8 @@ from synthgen.configs.errors import UserError
 from synthgen.models.engines.agreement import difference, random_lines, tolerance
 from synthgen.models.engines.base import Engine, pad_batch
 from synthgen.models.engines.cuda import count_gpus
-from synthgen.models.engines.onnx_engine import CUDA, OnnxEngine, session_options
+from synthgen.models.engines.cuda_engine import CudaEngine
+from synthgen.models.engines.onnx_engine import OnnxEngine, session_options
 from synthgen.models.engines.open import open_engine
 from synthgen.models.engines.runtime import onnxruntime
 from synthgen.models.engines.torch_engine import TorchEngine
@@ -64,7 +65,7 @@ def test_half_precision_stays_within_its_tolerance(model, lines, reference):
 def test_one_traced_graph_serves_every_batch_and_width(model):
     graphs = []
     engine = TorchEngine(load_network(model), 64, batch_size=4, backend=lambda graph, _: graphs.append(graph) or graph)
-    lines = random_lines(64, [192] * 2 + [256] * 3 + [640] * 4)
+    lines = random_lines(64, [128] + [192] * 2 + [64] + [256] * 3 + [640] * 5)
     assert difference(engine.render(*lines), open_engine(model).render(*lines)).within(tolerance(False, "cpu"))
     assert len(graphs) == 1
 
@@ -74,7 +75,9 @@ def test_one_traced_graph_serves_every_batch_and_width(model):
 @pytest.mark.parametrize("runtime", ["onnx", "torch"])
 def test_gpu_engines_match_the_network(model, lines, reference, runtime, half):
     engine = open_engine(model, EngineSettings(runtime=runtime, half=half, compile=half), "cuda")
-    assert difference(engine.render(*lines), reference).within(tolerance(half, "cuda"))
+    for _ in range(2):  # the second time, each session runs after the others have
+        assert difference(engine.render(*lines), reference).within(tolerance(half, "cuda"))
+    assert runtime == "torch" or engine.captures
 
 
 @without_gpu
@@ -82,28 +85,9 @@ def test_a_gpu_that_was_asked_for_is_never_replaced_by_the_cpu(model):
     with pytest.raises(UserError, match="--device cuda"):
         open_engine(model, device="cuda")
     with pytest.raises(UserError, match="--device cpu"):
-        OnnxEngine(model, "cuda")
+        CudaEngine(model)
     with pytest.raises(UserError, match="--device cpu"):
         TorchEngine(load_network(model), 64, "cuda")
-
-
-def test_a_gpu_session_that_opens_but_cannot_run_is_refused_at_the_start(model, monkeypatch):
-    class WithoutCudnn(onnxruntime.InferenceSession):
-        def __init__(self, graph, options, providers, **flags):
-            super().__init__(graph, options, ["CPUExecutionProvider"])
-
-        def get_providers(self):
-            return [CUDA]
-
-    def fail(*arguments):
-        raise RuntimeError("libcudnn.so.9: cannot open shared object file")
-
-    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [CUDA, "CPUExecutionProvider"])
-    monkeypatch.setattr(onnxruntime, "InferenceSession", WithoutCudnn)
-    OnnxEngine(model, "cuda", half=True)
-    monkeypatch.setattr(WithoutCudnn, "run", fail)
-    with pytest.raises(UserError, match=r"cannot use the GPU: libcudnn.*\n.*--device cpu"):
-        OnnxEngine(model, "cuda", half=True)
 
 
 def test_a_lines_pixels_depend_on_neither_its_batch_nor_the_threads(model, lines):
