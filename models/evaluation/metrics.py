@@ -12,7 +12,7 @@ from torchmetrics.image.fid import FrechetInceptionDistance
 from torchmetrics.image.kid import KernelInceptionDistance
 
 from synthgen.models.training.examples import signed
-from synthgen.models.training.pretrained import bare_layers, fetch_weights, hub_name, imagenet_normalised, load_weights
+from synthgen.models.training.pretrained import bare_layers, fetch_weights, hub_name, load_weights
 from synthgen.renderers.arrays import Rgb
 
 INCEPTION_SIDE = 299
@@ -63,7 +63,8 @@ class Inception:
             nn.functional.interpolate(as_batch([line], self.device), INCEPTION_SIDE, mode="bilinear", antialias=True)
             for line in lines
         ]
-        images = imagenet_normalised(torch.cat(squares)).contiguous(memory_format=torch.channels_last)
+        # Unlike VGG's, these weights take [-1, 1]: a mean and a deviation of 0.5.
+        images = torch.cat(squares).contiguous(memory_format=torch.channels_last)
         return self.network(images).cpu()
 
 
