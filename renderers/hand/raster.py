@@ -8,9 +8,15 @@ import numpy as np
 
 from synthgen.configs.look import HandSettings
 from synthgen.renderers.arrays import Floats, Ints, Skeleton
-from synthgen.renderers.hand.trace import Trace, bounds
+from synthgen.renderers.hand.trace import Trace
 
-DEEPEST_TIP = 0.2  # of a hanzi's height: too little to read
+# In image heights.
+ROOMY_FILL = 0.75  # leaves room for a neighbour
+CLEAR_OF_LINE = 0.1  # between a neighbour and the rows of the line, in which it would pass for a point or a quote
+CLEAR_OF_INK = 0.17  # between a neighbour and the ink straight under or over it, whose accent or cedilla it would be
+SHORTEST_TIP = 0.06  # less is a dot
+
+DEEPEST_TIP = 0.2  # of the line's height: too little to read
 
 
 @dataclass(frozen=True)
@@ -19,19 +25,35 @@ class Crop:
     above: float  # the share of the spare height that lies above the ink
     left: float  # margins, in image heights
     right: float
-    tips_above: float  # how far the neighbouring lines reach in, in hanzi heights; 0 for none
+    tips_above: float  # how far a neighbouring line may reach in, in line heights; 0 for none
     tips_below: float
 
     @classmethod
     def draw(cls, rng: np.random.Generator, settings: HandSettings) -> Self:
         left, right = (0.6 * rng.random(2) ** 2).tolist()
-        tips = (rng.uniform(0.08, DEEPEST_TIP, 2) * (rng.random(2) < settings.neighbours)).tolist()
-        return cls(rng.uniform(*settings.fill), rng.triangular(0, 0.5, 1), left, right, *tips)
+        depths, is_below = rng.uniform(0.13, DEEPEST_TIP, 2).tolist(), rng.random(2).argmax()
+        tightness, above = rng.random(), rng.triangular(0, 0.5, 1)
+        loosest, tightest = settings.fill
+        fill = loosest + tightness * (tightest - loosest)
+        if tightness >= settings.neighbours:
+            return cls(fill, above, left, right, 0, 0)
+        # It is the loosest crops that take in a neighbour, on the side to which they have slipped.
+        fill = max(loosest, min(fill, ROOMY_FILL))
+        return cls(fill, 0, left, right, 0, depths[1]) if is_below else cls(fill, 1, left, right, depths[0], 0)
 
 
 def pen_room(height: int) -> int:
     """Pixels kept clear around the ink, for the pen's width."""
     return max(2, round(height / 24))
+
+
+def line_rows(crop: Crop, height: int) -> tuple[float, float]:
+    """The top and the bottom of the line, in pixels."""
+    room = pen_room(height)
+    usable = height - 1 - 2 * room
+    ink_height = min(crop.fill * height, usable)
+    top = room + crop.above * (usable - ink_height)
+    return top, top + ink_height
 
 
 def frame(trace: Trace, crop: Crop, height: int) -> tuple[Trace, int, float]:
@@ -40,10 +62,9 @@ def frame(trace: Trace, crop: Crop, height: int) -> tuple[Trace, int, float]:
     # A line of flat or small glyphs, such as 一 or 。, is not blown up.
     top, bottom = min(y.min(), 0.1), max(y.max(), 0.9)
     room = pen_room(height)
-    usable = height - 1 - 2 * room
-    ink_height = min(crop.fill * height, usable)
-    scale = ink_height / (bottom - top)
-    corner = complex(room + crop.left * height, room + crop.above * (usable - ink_height))
+    first_row, last_row = line_rows(crop, height)
+    scale = (last_row - first_row) / (bottom - top)
+    corner = complex(room + crop.left * height, first_row)
     width = int(corner.real + (x.max() - x.min()) * scale + crop.right * height) + room + 2
     return trace.moved_to((trace.points - complex(x.min(), top)) * scale + corner), max(width, height // 2), scale
 
@@ -55,21 +76,28 @@ def draw(skeleton: Skeleton, points: Floats, starts: Ints, lengths: Ints) -> Non
     cv2.polylines(skeleton, [pixels[a:b] if b - a > 1 else pixels[[a, a]] for a, b in runs], False, 255)
 
 
-def add_tips(skeleton: Skeleton, trace: Trace, crop: Crop, scale: float, rng: np.random.Generator) -> None:
-    """Lets a mirrored copy of the line reach in from above or below, clear of the labelled ink."""
+def add_tips(skeleton: Skeleton, trace: Trace, crop: Crop, rng: np.random.Generator) -> None:
+    """Lets a mirrored copy of the line reach in from above or below. Every piece of it runs off the image's edge."""
     if not (crop.tips_above or crop.tips_below):
         return
     height, width = skeleton.shape
-    tips = np.zeros_like(skeleton)
-    y = trace.points.imag
-    for depth, border, shift in (
-        (crop.tips_above, 0, crop.tips_above * scale - y.max()),
-        (crop.tips_below, height - 1, height - 1 - crop.tips_below * scale - y.min()),
-    ):
-        if depth:
-            points = width - trace.points.conj() + complex(rng.uniform(-0.5, 0.5) * height, shift)
-            low, high = bounds(points, trace.starts)
-            cut = (low.imag < border) & (high.imag > border)  # a whole stroke might read as a character
-            draw(tips, points, trace.starts[cut], trace.lengths[cut])
-    side = 4 * pen_room(height) - 1
-    skeleton |= tips & ~cv2.dilate(skeleton, np.ones((side, side), np.uint8))
+    top, bottom = line_rows(crop, height)
+    # Turned so that the neighbour is above.
+    view, margin = (skeleton, top) if crop.tips_above else (skeleton[::-1], height - 1 - bottom)
+    rows = int(min(max(crop.tips_above, crop.tips_below) * (bottom - top), margin - CLEAR_OF_LINE * height + 1))
+    shortest = max(2, round(SHORTEST_TIP * height))
+    if rows < shortest:
+        return
+    y = trace.points.imag if crop.tips_above else -trace.points.imag
+    x = width - trace.points.real + rng.uniform(-0.5, 0.5) * height
+    tips = np.zeros((rows, width), np.uint8)
+    draw(tips, x + 1j * (y - np.quantile(y, 0.97) + rows - 1), trace.starts, trace.lengths)
+
+    reach = round(CLEAR_OF_INK * height)
+    keep_clear = np.ones((2 * reach - 1, 2 * pen_room(height) + 1), np.uint8)
+    tips &= ~cv2.dilate(np.ascontiguousarray(view[: rows + reach]), keep_clear)[:rows]
+    _, pieces, stats, _ = cv2.connectedComponentsWithStats(tips)
+    runs_off = (stats[:, cv2.CC_STAT_TOP] == 0) & (stats[:, cv2.CC_STAT_HEIGHT] >= shortest)
+    runs_off[0] = False
+    if runs_off.sum() > 1:  # one alone looks like a mark, and a row of them like another line
+        view[:rows][runs_off[pieces]] = 255

@@ -62,7 +62,7 @@ def write_line(
     trace, width, scale = raster.frame(trace, crop, height)
     skeleton = np.zeros((height, width), np.uint8)
     raster.draw(skeleton, trace.points, trace.starts, trace.lengths)
-    raster.add_tips(skeleton, trace, crop, scale, rng)
+    raster.add_tips(skeleton, trace, crop, rng)
     boxes = character_boxes(script, trace, height) if isinstance(script, GlyphText) else None
     hanzi_size = scale * (writer.aspect * writer.narrowing) ** 0.5
     return WrittenLine(skeleton, boxes, hanzi_size, {"hand": vars(writer), "crop": vars(crop)})

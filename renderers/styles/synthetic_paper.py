@@ -71,7 +71,7 @@ def rules(rng: np.random.Generator, height: int, width: int) -> Floats:
         case "squared" | "cells":
             return 0.4 * np.maximum(lines(y, pitch), lines(x, pitch))  # pale, or uprights would read as strokes
         case "dotted":
-            return 0.6 * lines(y, pitch) * lines(x, pitch)
+            return 0.25 * lines(y, pitch) * lines(x, pitch)  # paler still, or a dot would read as a point
     return np.zeros((height, width), np.float32)
 
 

@@ -1,5 +1,6 @@
 from random import Random
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from scipy.spatial import KDTree
 
 from synthgen.configs.look import HandSettings
+from synthgen.renderers.hand import raster
 from synthgen.renderers.hand.sketching import write_line
 from synthgen.renderers.ink.builtin import BuiltinHand, pick_hand
 from synthgen.renderers.ink.strokes import GlyphText, InkLine, Strokes
@@ -80,16 +82,28 @@ def test_a_distorted_glyph_stays_nearer_its_own_template_than_its_twins(pair, te
         assert np.mean([distance(glyph, right) < distance(glyph, wrong) for glyph in drawn]) >= 0.99, own
 
 
-def test_tips_of_neighbours_stay_at_the_border_and_off_the_labelled_ink():
-    with_tips = 0
-    for seed in range(30):
-        alone = write("春眠不觉晓", seed).skeleton
-        tips = write("春眠不觉晓", seed, HandSettings(neighbours=1)).skeleton ^ alone
-        with_tips += tips.any()
-        assert not tips[13:-13].any()
-        if tips.any():
-            assert KDTree(np.argwhere(alone)).query(np.argwhere(tips))[0].min() > 5
-    assert with_tips > 20
+@pytest.mark.parametrize("height", [32, 64, 128])
+@pytest.mark.parametrize("text", ["春眠不觉晓", "1034.32", "cafe 'a', gyp", None])
+def test_every_tip_of_a_neighbour_runs_off_the_edge_and_keeps_out_of_the_line(text, height, monkeypatch):
+    loops = [np.stack([x + 0.3 * np.cos(t := np.arange(30) / 3), 0.5 + 0.4 * np.sin(t)], 1) for x in range(6)]
+    ink = script(text) if text else InkLine("oooooo", Strokes.of(loops), "writer", "source")
+
+    def skeletons():
+        settings = HandSettings(neighbours=1)
+        return [write_line(ink, height, np.random.default_rng(seed), settings).skeleton for seed in range(60)]
+
+    crowded = skeletons()
+    monkeypatch.setattr(raster, "add_tips", lambda *arguments: None)
+    pairs = [(both ^ alone, alone) for both, alone in zip(crowded, skeletons(), strict=True) if (both ^ alone).any()]
+    assert len(pairs) > 20
+    for tips, alone in pairs:
+        first, *_, last = np.flatnonzero(alone.any(1))
+        for _, top, _, depth, _ in cv2.connectedComponentsWithStats(tips)[2][1:]:
+            assert top == 0 or top + depth == height
+            assert height / 20 < depth <= height / 6
+            assert max(first - (top + depth - 1), top - last) >= height / 10 - 1
+        for row, column in np.argwhere(tips):
+            assert np.abs(np.flatnonzero(alone[:, column]) - row).min(initial=height) >= height / 6 - 1
 
 
 def test_line_ink_is_varied_but_keeps_every_stroke():
