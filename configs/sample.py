@@ -15,7 +15,7 @@ class SampleSettings(ContentSettings, StyleSettings):
     model: UserPath | None = None
     renderer: Literal["network", "paint"] = "network"
     height: int | None = Field(None, ge=32, le=256)  # for `paint`; a model brings its own
-    restore_paper: bool = True  # False keeps the network's own smooth background, as in the paper
+    restore_paper: bool = True  # False leaves out grain and ruling, for a smooth background as in the paper
     hand: HandSettings = HandSettings()
     camera: CameraSettings = CameraSettings()
 

@@ -1,15 +1,29 @@
 """One skeleton and one style in, one handwritten line out."""
 
 import os
+import zlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from synthgen.models.engines.open import open_engine
+from synthgen.models.engines.open import Engine, open_engine
 from synthgen.models.folder import ModelFolder
 from synthgen.renderers.arrays import Rgb, Skeleton
-from synthgen.renderers.look.fit import fit_style
-from synthgen.renderers.look.paper import restore_paper
+from synthgen.renderers.look.fit import scale_style
+from synthgen.renderers.look.paint import move_ink
+from synthgen.renderers.look.style import Style
+
+
+def render_on_paper(engine: Engine, skeletons: Sequence[Skeleton], lines: Sequence[Rgb]) -> list[Rgb]:
+    """Each skeleton with the pen of its style line, on that line's rebuilt paper. Equal inputs give equal pixels."""
+    swatches, papers = [], []
+    for skeleton, line in zip(skeletons, lines, strict=True):
+        rng = np.random.default_rng([zlib.crc32(skeleton.tobytes()), zlib.crc32(line.tobytes())])
+        style, width = Style.of(line), skeleton.shape[1]
+        swatches.append(style.pen_for(skeleton, rng).swatch(style.paper.light, width, rng))
+        papers.append(style.paper.synthesise(width, 0, rng))
+    return list(map(move_ink, engine.render(skeletons, swatches), skeletons, papers))
 
 
 class Renderer:
@@ -34,5 +48,5 @@ class Renderer:
         if style.ndim != 3 or style.shape[2] != 3 or style.dtype != np.uint8 or not style.size:
             raise ValueError(f"The style must be RGB uint8 of shape (H, W, 3), not {style.dtype} {style.shape}.")
         skeleton = np.ascontiguousarray(skeleton != 0) * np.uint8(255)
-        style = fit_style(np.ascontiguousarray(style), *skeleton.shape)
-        return restore_paper(self._engine.render([skeleton], [style])[0], skeleton, style)
+        line = scale_style(np.ascontiguousarray(style), self.height)
+        return render_on_paper(self._engine, [skeleton], [line])[0]

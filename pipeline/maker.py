@@ -1,7 +1,7 @@
 """The steps that make sample i, whichever process takes them."""
 
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -13,11 +13,13 @@ from synthgen.renderers.hand.sketching import write_line
 from synthgen.renderers.look.camera import Camera
 from synthgen.renderers.look.check import find_fault
 from synthgen.renderers.look.fit import fit_style
-from synthgen.renderers.look.paint import paint, paint_plainly
-from synthgen.renderers.look.paper import erase_writing, move_ink
+from synthgen.renderers.look.paint import move_ink, paint_on, paint_plainly
+from synthgen.renderers.look.style import Style
 from synthgen.renderers.styles.synthetic import SyntheticStyles
 
 TRIES = 4  # styles tried with the chosen renderer, and then again with the compositor
+STYLES_KEPT = 2048  # analysed, at about 40 kB each
+BLOCK, STYLES_A_BLOCK = 64, 16  # where there are more styles, nearby samples share one and its analysis
 
 
 class Stream(IntEnum):
@@ -26,12 +28,15 @@ class Stream(IntEnum):
     HAND = 101
     STYLE = 102
     CAMERA = 103
+    GRAIN = 104
+    SHARED_STYLE = 105
 
 
 class SampleMaker:
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
         self.settings = recipe.settings
+        self._style = lru_cache(STYLES_KEPT)(lambda index: Style.of(recipe.styles.image(index)))
 
     def sketch(self, index: int) -> Sketch:
         script = self.recipe.content.sample(index)
@@ -44,10 +49,13 @@ class SampleMaker:
         """Pairs the sketch with a style from its own sequence."""
         rng = self._rng(Stream.STYLE, sketch.index, attempt)
         style_index = int(rng.integers(len(self.recipe.styles)))
-        style = self.recipe.styles.image(style_index)
-        height, width = sketch.skeleton.shape
-        start = int(rng.integers(max(0, style.shape[1] - width), endpoint=True))
-        return Draft(sketch, fit_style(style, height, width, start), style_index, start)
+        if len(self.recipe.styles) > STYLES_KEPT and not attempt:
+            first = sketch.index // BLOCK * BLOCK + sketch.index % STYLES_A_BLOCK
+            style_index = int(self._rng(Stream.SHARED_STYLE, first).integers(len(self.recipe.styles)))
+        style, width = self._style(style_index), sketch.skeleton.shape[1]
+        start = int(rng.integers(max(0, style.paper.width - width), endpoint=True))
+        pen = style.pen_for(sketch.skeleton, rng)
+        return Draft(sketch, pen.swatch(style.paper.light, width, rng), pen, style.paper, style_index, start)
 
     def finish(self, draft: Draft, rendered: Rgb | None) -> Sample:
         """Photographs the network's rendering, or paints the draft if there is none. Retries until the check passes."""
@@ -87,14 +95,17 @@ class SampleMaker:
         return self.finish(draft, self._render(draft))
 
     def _on_paper(self, draft: Draft, rendered: Rgb | None) -> Rgb:
-        if rendered is not None and not self.settings.restore_paper:
-            return rendered
-        skeleton, styles = draft.sketch.skeleton, self.recipe.styles
-        if isinstance(styles, SyntheticStyles):  # their paper is known, so nothing need be erased
-            paper = fit_style(styles.paper(draft.style_index), len(skeleton), skeleton.shape[1], draft.style_start)
+        skeleton, styles, start = draft.sketch.skeleton, self.recipe.styles, draft.style_start
+        height, width = skeleton.shape
+        if not self.settings.restore_paper:
+            paper = draft.paper.smooth(width, start)
+        elif isinstance(styles, SyntheticStyles):  # their paper is known, and holds no writing
+            paper = fit_style(styles.paper(draft.style_index), height, width, start)
         else:
-            paper = erase_writing(draft.style)
-        return paint(skeleton, draft.style, paper) if rendered is None else move_ink(rendered, skeleton, paper)
+            paper = draft.paper.synthesise(width, start, self._rng(Stream.GRAIN, draft.sketch.index))
+        if rendered is None:
+            return paint_on(paper, skeleton, draft.pen.absorbed, draft.pen.width)
+        return move_ink(rendered, skeleton, paper)
 
     def _render(self, draft: Draft) -> Rgb | None:
         return self._engine.render([draft.sketch.skeleton], [draft.style])[0] if self._engine else None

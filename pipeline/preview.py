@@ -6,6 +6,7 @@ import numpy as np
 from synthgen.pipeline.maker import SampleMaker
 from synthgen.pipeline.recipe import Recipe
 from synthgen.renderers.arrays import Rgb
+from synthgen.renderers.look.fit import fit_style
 from synthgen.renderers.sheet import contact_sheet
 
 
@@ -18,7 +19,9 @@ def preview_sheet(recipe: Recipe, count: int, steps: bool) -> tuple[Rgb, list[st
         row = [np.asarray(cv2.imdecode(np.frombuffer(sample.jpeg, np.uint8), cv2.IMREAD_COLOR_RGB))]
         if steps:
             draft = maker.draft(maker.sketch(index), attempt=len(sample.rejections))
-            row = [draft.style, draft.sketch.skeleton, *row]
+            skeleton = draft.sketch.skeleton
+            style = fit_style(recipe.styles.image(draft.style_index), len(skeleton), sample.width, draft.style_start)
+            row = [style, skeleton, *row]
         rows.append(row)
         labels.append(sample.label)
     return contact_sheet(rows), labels

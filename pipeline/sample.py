@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from synthgen.renderers.arrays import Floats, Rgb, Skeleton
+from synthgen.renderers.look.paper import Paper
+from synthgen.renderers.look.pen import Pen
 
 
 @dataclass(frozen=True)
@@ -22,12 +24,14 @@ class Sketch:
 
 @dataclass(frozen=True)
 class Draft:
-    """A sketch with a style of the same size: all that the network needs."""
+    """A sketch with its pen and paper."""
 
     sketch: Sketch
-    style: Rgb
+    style: Rgb  # what the network sees: a swatch of the pen, of the skeleton's size
+    pen: Pen
+    paper: Paper
     style_index: int
-    style_start: int  # the column of the style line at which `style` begins
+    style_start: int  # the column of the style line at which the sample's paper begins
 
 
 @dataclass(frozen=True)

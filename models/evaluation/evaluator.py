@@ -116,7 +116,7 @@ class Evaluator:
 
     def generate(self, engine: Engine, height: int, bank: StyleBank, lines: list[int], count: int) -> dict[str, Figure]:
         """New text in each line's style. The real side of FID is those styles, cut to the same widths."""
-        generated, real, labels, tally = [], [], [], FidelityTally()
+        generated, real, labels, tally = [], [], [], FidelityTally(self.seed)
         readings: list[str] = []
         for chunk in in_chunks(count, "Generating"):
             scripts = [self.content.sample(index) for index in chunk]

@@ -18,10 +18,12 @@ ROWS = {
     "kid_deviation": ("KID's deviation", "{:.4f}"),
     "whole_lines": ("Lines keeping 98% of strokes ↑", "{:.1%}"),
     "ghost_lines": ("Lines with ghost text ↓", "{:.1%}"),
-    "grain": ("Paper grain kept ↑", "{:.2f}"),
+    "grain": ("Grain's strength matched ↑", "{:.2f}"),
+    "residue": ("Residue of faint writing ↓", "{:.3f}"),
     "restored_whole_lines": ("Paper restored: 98% of strokes ↑", "{:.1%}"),
     "restored_ghost_lines": ("Paper restored: ghost text ↓", "{:.1%}"),
-    "restored_grain": ("Paper restored: grain kept ↑", "{:.2f}"),
+    "restored_grain": ("Paper restored: grain matched ↑", "{:.2f}"),
+    "restored_residue": ("Paper restored: residue ↓", "{:.3f}"),
     "character_errors": ("Characters misread ↓", "{:.1%}"),
 }
 

@@ -46,8 +46,8 @@ def find_fault(image: Rgb, skeleton: Skeleton, boxes: Floats | None = None) -> s
         return "missing strokes"
 
     # Ink so thick that strokes run together leaves no paper inside the character.
-    solid = cv2.erode(cv2.compare(dark, 0.75 * contrast, cv2.CMP_GT), box(height // 6))
-    if (count_in(solid, characters) > (height / 12) ** 2).any():
+    solid = cv2.erode(cv2.compare(dark, 0.75 * contrast, cv2.CMP_GT), box(height // 10))
+    if (count_in(solid, characters) > (height / 8) ** 2).any():
         return "blotted character"
 
     away = cv2.bitwise_not(cv2.dilate(strokes, box(height // 6)))

@@ -1,29 +1,35 @@
-"""The no-network compositor: paints the skeleton on the style's paper with a flat pen of its colour and width."""
+"""Laying ink on paper: the network's strokes or, without a network, those of a flat pen."""
 
 import cv2
 import numpy as np
 
 from synthgen.renderers.arrays import Floats, Grey, Rgb, Skeleton
-from synthgen.renderers.look.marks import darkest_channel, level_at
-from synthgen.renderers.look.paper import as_rgb, lay_ink
+from synthgen.renderers.look.marks import box
 
 PLAIN_PEN = np.full(3, 0.8)
-FAINTEST_PEN = 0.3
 
 
-def measure_pen(style: Rgb, paper: Rgb) -> tuple[Floats, float]:
-    """The share of red, green and blue that the style's ink absorbs, and its width in pixels."""
-    height = len(style)
-    writing = cv2.subtract(darkest_channel(paper), darkest_channel(style))
-    level = level_at(writing, 0.99)
-    if level < 12:
-        return PLAIN_PEN, height / 28
-    body, core = (cv2.compare(writing, share * level, cv2.CMP_GT) for share in (0.45, 0.7))
-    outline = cv2.countNonZero(cv2.subtract(body, cv2.erode(body, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))))
-    width = 1.6 * cv2.countNonZero(body) / max(outline, 1)  # under 2: crossings and diagonals hide some outline
-    absorbed = 1 - np.divide(cv2.mean(style, core)[:3], np.maximum(cv2.mean(paper, core)[:3], 1))
-    absorbed = np.clip(absorbed + max(0, FAINTEST_PEN - absorbed.mean()), 0, 1)
-    return absorbed, float(np.clip(width, 1.2, height / 14))
+def as_rgb(grey: Grey) -> Rgb:
+    return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
+
+
+def lay_ink(paper: Rgb, absorbed: Rgb) -> Rgb:
+    """Ink takes a share of the light, so grain and shadow show through it."""
+    return cv2.subtract(paper, cv2.multiply(paper, absorbed, scale=1 / 255))
+
+
+def move_ink(rendered: Rgb, skeleton: Skeleton, paper: Rgb) -> Rgb:
+    """Lifts the network's strokes, and nothing else, off its smooth background and lays them on the paper."""
+    height = len(paper)
+    background = cv2.morphologyEx(rendered, cv2.MORPH_CLOSE, box(height // 3))
+    absorbed = cv2.divide(cv2.subtract(background, rendered), background, scale=255)
+    strokes = cv2.compare(skeleton, 0, cv2.CMP_GT)
+    for edge in (np.s_[: height // 20], np.s_[-(height // 20) :]):
+        # The network fades at the border, which would cut a neighbour's tip loose.
+        if (on := strokes[edge] > 0).any():
+            absorbed[edge][on] = np.maximum(absorbed[edge][on], cv2.mean(absorbed, strokes)[:3])
+    near_strokes = cv2.blur(cv2.dilate(strokes, box(height // 8)), (3, 3))
+    return lay_ink(paper, cv2.multiply(absorbed, as_rgb(near_strokes), scale=1 / 255))
 
 
 def pen_coverage(skeleton: Skeleton, width: float) -> Grey:
@@ -34,11 +40,6 @@ def pen_coverage(skeleton: Skeleton, width: float) -> Grey:
 
 def paint_on(paper: Rgb, skeleton: Skeleton, absorbed: Floats, width: float) -> Rgb:
     return lay_ink(paper, cv2.transform(as_rgb(pen_coverage(skeleton, width)), np.diag(absorbed)))
-
-
-def paint(skeleton: Skeleton, style: Rgb, paper: Rgb) -> Rgb:
-    """`paper` is the style without its writing."""
-    return paint_on(paper, skeleton, *measure_pen(style, paper))
 
 
 def paint_plainly(skeleton: Skeleton) -> Rgb:

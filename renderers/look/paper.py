@@ -1,84 +1,74 @@
-"""A style's paper without its writing, and new ink laid on it."""
+"""A style's paper, rebuilt from what cannot carry writing: smooth light, straight ruling and synthetic grain."""
+
+from dataclasses import dataclass
+from typing import Self
 
 import cv2
 import numpy as np
 
-from synthgen.renderers.arrays import Grey, Rgb, Skeleton
+from synthgen.renderers.arrays import Grey, Rgb
 from synthgen.renderers.look.fit import fit_style
-from synthgen.renderers.look.marks import box, darkest_channel, darkness, level_at, ruling
+from synthgen.renderers.look.grain import Grain
+from synthgen.renderers.look.marks import box
+from synthgen.renderers.look.ruling import Uprights, rules_across, rules_down
 
-COARSE = 4  # light changes slowly, so it is worked out at a quarter of the size
-
-
-def as_rgb(grey: Grey) -> Rgb:
-    return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
-
-
-def blank_paper(style: Rgb, marked: Grey) -> Rgb:
-    """The colour of the unmarked paper nearby, everywhere."""
-    height, width = marked.shape
-    columns, rows = size = max(1, width // COARSE), max(1, height // COARSE)
-    # Sampled, not averaged: a sample is either marked or clean.
-    small = cv2.cvtColor(cv2.resize(style, size, interpolation=cv2.INTER_NEAREST), cv2.COLOR_RGB2RGBA)
-    clean = cv2.compare(cv2.resize(marked, size, interpolation=cv2.INTER_NEAREST), 0, cv2.CMP_EQ)
-    weighted = cv2.copyTo(small, clean).astype(np.float32)  # alpha sums the weights
-    # Where little paper shows, paper further off stands in; where none does, the brightest colour of all.
-    total = cv2.blur(weighted, (rows // 3 | 1,) * 2) + 0.2 * cv2.blur(weighted, (rows | 1,) * 2)
-    total = cv2.add(total, tuple(1e-3 * cv2.reduce(small.reshape(1, rows * columns, 4), 1, cv2.REDUCE_MAX)[0, 0]))
-    blank = cv2.divide(cv2.cvtColor(total, cv2.COLOR_RGBA2RGB), as_rgb(cv2.extractChannel(total, 3)), scale=255)
-    return cv2.resize(cv2.convertScaleAbs(blank), (width, height))
+# Light is one colour for each cell: two cells down, and one in this many heights across. No letter fits in so few.
+CELL_WIDTH = 0.75
+CELL_SAMPLES = 12  # along each side
+COLUMNS_A_HEIGHT = 4  # light and ruling across change slowly along the line, so few columns are stored
+GRAIN_HEIGHTS = 6  # the stretch on which grain is measured
 
 
-def ruling_to_keep(dark: Grey, ink_level: int) -> Grey:
-    """Ruling that rivals the ink would read as a stroke where it crosses a new character, so only a trace is kept."""
-    across, down = ruling(dark)
-    rival = max(30, 0.31 * ink_level)
-    thin = cv2.morphologyEx(across, cv2.MORPH_TOPHAT, box(len(dark) // 12 + 3, 1))  # dense writing runs on, but broadly
-    thin[:2] = thin[-2:] = 0  # cut by the border, it may as well be the edge of another line's writing
-    for lines, whole, reach in ((thin, across, box(5, len(dark) // 2)), (down, down, box(1, 5))):
-        rivals = cv2.dilate(cv2.compare(whole, rival, cv2.CMP_GT), reach)
-        cv2.copyTo(cv2.convertScaleAbs(lines, alpha=0.2), rivals, lines)
-    return np.minimum(dark, np.maximum(thin, down))
+def measure_light(style: Rgb, inked: Grey) -> Rgb:
+    """The mean colour of the paper in each cell, enlarged smoothly to the style's height and a few columns."""
+    height, width = inked.shape
+    cells = max(1, round(width / height / CELL_WIDTH))
+    size = (cells * CELL_SAMPLES, 2 * CELL_SAMPLES)
+    # Sampled, not averaged: a sample is either ink or paper.
+    samples = cv2.cvtColor(cv2.resize(style, size, interpolation=cv2.INTER_NEAREST), cv2.COLOR_RGB2RGBA)
+    bare = cv2.bitwise_not(cv2.resize(inked, size, interpolation=cv2.INTER_NEAREST))
+    weighted = cv2.copyTo(samples, bare if bare.any() else cv2.bitwise_not(bare)).astype(np.float32)
+    sums = cv2.resize(weighted, (cells, 2), interpolation=cv2.INTER_AREA)  # alpha sums the weights
+    # Where little paper shows, paper further off stands in.
+    sums = sums + 0.1 * cv2.blur(sums, (3, 3)) + 1e-3 * sums.mean((0, 1))
+    light = 255 * sums[..., :3] / sums[..., 3:]
+    columns = max(1, width * COLUMNS_A_HEIGHT // height)
+    return cv2.convertScaleAbs(cv2.resize(light, (columns, height), interpolation=cv2.INTER_CUBIC))
 
 
-def erase_writing(style: Rgb) -> Rgb:
-    """Keeps grain, ruling and shadows. Under the writing, ruling is continued and grain is borrowed from elsewhere."""
-    height, width = style.shape[:2]
-    if width < height:  # too short to tell strokes from ruling and shadow
-        return np.ascontiguousarray(erase_writing(fit_style(style, height, height))[:, :width])
-    dark = darkness(darkest_channel(style))
-    ink_level = level_at(dark, 0.985)
-    ruled = ruling_to_keep(dark, ink_level)
-    writing = cv2.subtract(dark, ruled)
-    # Low enough to take pale writing beside dark writing as well.
-    threshold = min(max(0.17 * ink_level, 10), 22)
-    # Grown over the rim that blur, sharpening and JPEG leave around a stroke.
-    covered = cv2.dilate(cv2.compare(writing, threshold, cv2.CMP_GT), box(height // 14))
-    marked = covered | cv2.compare(ruled, 8, cv2.CMP_GT)
-    blank = blank_paper(style, marked)
+@dataclass(frozen=True)
+class Paper:
+    width: int
+    light: Rgb  # squeezed along the line
+    across: Rgb | None  # the levels that ruling takes from `light`
+    down: Uprights | None
+    grain: Grain
 
-    # Both about 128. Borrowed grain is grey and slight: a stroke's coloured fringe must not come along.
-    grain = cv2.addWeighted(cv2.extractChannel(style, 1), 1, cv2.extractChannel(blank, 1), -1, 128).clip(122, 134)
-    grain = cv2.copyTo(np.full_like(grain, 128), marked, grain)
-    # Opened again, because beneath a stroke the ruling's estimate takes on the stroke's shape.
-    rules = np.maximum(cv2.morphologyEx(ruled, cv2.MORPH_OPEN, box(1, height)), ruled.min(0))
-    detail = cv2.subtract(cv2.flip(grain, -1), rules)
-    return cv2.copyTo(cv2.addWeighted(blank, 1, as_rgb(detail), 1, -128), covered, style.copy())
+    @classmethod
+    def of(cls, style: Rgb, grey: Grey, light: Rgb, inked: Grey, ink_level: float) -> Self:
+        height, width = grey.shape
+        across, down = rules_across(style, light.shape[1], ink_level), rules_down(style, ink_level)
+        left = max(0, width - GRAIN_HEIGHTS * height) // 2
+        middle = np.s_[:, left : width - left]
+        marked = cv2.dilate(inked[middle], box(height // 16))
+        if across is not None:
+            ruled = cv2.compare(cv2.dilate(cv2.cvtColor(across, cv2.COLOR_RGB2GRAY), box(3, 1)), 2, cv2.CMP_GT)
+            marked |= cv2.resize(ruled, (width, height), interpolation=cv2.INTER_NEAREST)[middle]
+        if down is not None:
+            near = down.places.astype(int)[:, None] + np.arange(-2, 3) - left
+            marked[:, near[(near >= 0) & (near < marked.shape[1])]] = 255
+        return cls(width, light, across, down, Grain.of(grey[middle], cv2.bitwise_not(marked)))
 
+    def smooth(self, width: int, start: int = 0) -> Rgb:
+        """The light alone, from column `start` on."""
+        return fit_style(self._stretched(self.light), len(self.light), width, start)
 
-def lay_ink(paper: Rgb, absorbed: Rgb) -> Rgb:
-    """Ink takes a share of the light, so grain and shadow show through it."""
-    return cv2.subtract(paper, cv2.multiply(paper, absorbed, scale=1 / 255))
+    def synthesise(self, width: int, start: int, rng: np.random.Generator) -> Rgb:
+        height = len(self.light)
+        paper = self._stretched(self.light if self.across is None else cv2.subtract(self.light, self.across))
+        if self.down is not None:
+            paper = cv2.subtract(paper, self.down.draw(height, self.width))
+        return self.grain.add_to(fit_style(paper, height, width, start), rng)
 
-
-def move_ink(rendered: Rgb, skeleton: Skeleton, paper: Rgb) -> Rgb:
-    """Lifts the network's strokes, and nothing else, off its smooth background and lays them on the paper."""
-    height = len(paper)
-    background = cv2.morphologyEx(rendered, cv2.MORPH_CLOSE, box(height // 3))
-    absorbed = cv2.divide(cv2.subtract(background, rendered), background, scale=255)
-    near_strokes = cv2.blur(cv2.dilate(cv2.compare(skeleton, 0, cv2.CMP_GT), box(height // 8)), (3, 3))
-    return lay_ink(paper, cv2.multiply(absorbed, as_rgb(near_strokes), scale=1 / 255))
-
-
-def restore_paper(rendered: Rgb, skeleton: Skeleton, style: Rgb) -> Rgb:
-    return move_ink(rendered, skeleton, erase_writing(style))
+    def _stretched(self, squeezed: Rgb) -> Rgb:
+        return cv2.resize(squeezed, (self.width, len(squeezed)))

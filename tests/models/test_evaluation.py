@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import timm
 import torch
+from PIL import Image
 from toy_training import toy_settings, write_photos
 
 from synthgen.commands.evaluate import evaluate as evaluate_command
@@ -14,7 +15,7 @@ from synthgen.configs.evaluate import EvaluateSettings
 from synthgen.configs.train import PerceptualSettings
 from synthgen.models.evaluation import reading
 from synthgen.models.evaluation.evaluator import evaluate
-from synthgen.models.evaluation.fidelity import ghost, grain_kept, strokes_kept
+from synthgen.models.evaluation.fidelity import add_faint_writing, ghost, grain_kept, residue, strokes_kept
 from synthgen.models.evaluation.metrics import Inception, Lpips, as_batch, distribution_distances, similarity
 from synthgen.models.evaluation.report import print_report
 from synthgen.models.training.losses import PerceptualLoss
@@ -51,7 +52,23 @@ def test_fidelity_tells_a_true_render_from_each_kind_of_false_one(scene):
     assert ghost(inked(cv2.addWeighted(paper, 0.5, style, 0.5, 0), skeleton), style, skeleton) == pytest.approx(
         0.5, 0.1
     )
-    assert abs(grain_kept(inked(np.full_like(paper, 210), skeleton), style, skeleton)) < 0.1
+    assert grain_kept(inked(np.full_like(paper, 210), skeleton), style, skeleton) < 0.1
+
+
+def test_grain_is_judged_by_its_strength_and_not_its_pixels(scene):
+    _, skeleton, style = scene
+    for deviation, ratio in ((3, 1), (1.5, 0.5), (6, 0.5)):
+        other = np.random.default_rng(1).normal(210, deviation, (64, 256, 1)).repeat(3, 2)
+        assert grain_kept(inked(other, skeleton), style, skeleton) == pytest.approx(ratio, abs=0.06)
+
+
+def test_residue_finds_faint_writing_whichever_way_up(scene):
+    paper, skeleton, _ = scene
+    marked, marks = add_faint_writing(paper, np.random.default_rng(0))
+    assert 4 <= np.abs(marked.astype(int) - paper).max() <= 30
+    for copy in (marked, marked[::-1], marked[:, ::-1], marked[::-1, ::-1]):
+        assert residue(inked(copy, skeleton), marks, skeleton) > 0.15
+    assert residue(inked(paper, skeleton), marks, skeleton) < 0.05
 
 
 def test_psnr_is_the_mean_over_images():
@@ -81,6 +98,14 @@ def test_the_pretrained_measures_rank_a_noisy_copy_nearer_than_another_line(pret
     assert torch.dist(features[0], features[1]) < torch.dist(features[0], features[2])
 
 
+def test_inception_is_fed_as_its_weights_expect(pretrained):
+    inception = Inception(CPU)
+    square = cv2.resize(SyntheticStyles(64).image(0)[:, :200], (299, 299))
+    transform = timm.data.create_transform(**timm.data.resolve_model_data_config(inception.network) | {"crop_pct": 1})
+    expected = inception.network(transform(Image.fromarray(square))[None])
+    torch.testing.assert_close(inception([square]), expected, atol=1e-3, rtol=1e-3)
+
+
 def test_the_perceptual_loss_taps_five_stages_of_vgg_19(tmp_path):
     from safetensors.torch import save_file
 
@@ -106,6 +131,7 @@ def test_the_shipped_model_is_measured_in_full(tmp_path, capsys, pretrained):
     assert "vgg16" in figures["lpips"]["weights"] and "inception_v3" in figures["fid"]["weights"]
     assert figures["psnr"]["value"] > 18 and figures["whole_lines"]["value"] == 1
     assert figures["ghost_lines"]["value"] == 0
+    assert figures["restored_residue"]["value"] < 0.1 and figures["restored_grain"]["value"] > 0.75
     assert figures["character_errors"]["value"] < 0.5
     assert "FID is inflated" in report["notes"][0]
 

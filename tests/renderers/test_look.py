@@ -11,18 +11,20 @@ from synthgen.renderers.ink.strokes import GlyphText
 from synthgen.renderers.look.camera import Camera
 from synthgen.renderers.look.check import find_fault
 from synthgen.renderers.look.fit import fit_style
-from synthgen.renderers.look.paint import paint, paint_on, paint_plainly
-from synthgen.renderers.look.paper import erase_writing, restore_paper
+from synthgen.renderers.look.paint import move_ink, paint_on, paint_plainly
+from synthgen.renderers.look.style import Style
 from synthgen.renderers.sheet import contact_sheet, save_picture
 from synthgen.renderers.styles.synthetic import SyntheticStyles
 
 BLUE_PEN = np.array([0.85, 0.75, 0.3])
 
 
-def written(text, seed=0):
+def written(text, seed=0, fill=0.8):
     glyphs = tuple(map(BuiltinHand(["kai"]).glyph, text))
     script = GlyphText(text, glyphs, (True,) * len(text), "kai", "builtin")
-    return write_line(script, 64, np.random.default_rng(seed), HandSettings(variation=0, fill=(0.8, 0.8), neighbours=0))
+    return write_line(
+        script, 64, np.random.default_rng(seed), HandSettings(variation=0, fill=(fill, fill), neighbours=0)
+    )
 
 
 def ruled_paper(width):
@@ -55,31 +57,64 @@ def test_a_short_style_is_mirrored_and_a_tall_one_scaled():
     assert fit_style(np.zeros((500, 2, 3), np.uint8), 64, 90).shape == (64, 90, 3)
 
 
-def test_erasing_takes_the_writing_and_leaves_ruling_and_shadow(paper, style):
-    erased = erase_writing(style).astype(int)
-    was_ink = (paper.astype(int) - style).max(2) > 60
-    assert was_ink.mean() > 0.15
-    assert np.abs(erased - paper)[was_ink].mean() < 4
-    assert (erased[46, :, 0] - erased[50, :, 0] > 10).mean() > 0.9
+def rebuilt(style, seed=0):
+    return Style.of(style).paper.synthesise(style.shape[1], 0, np.random.default_rng(seed)).astype(int)
 
 
-def test_blank_paper_is_left_as_it_is(paper):
-    assert (erase_writing(paper) == paper).mean() > 0.9
+def test_rebuilt_paper_has_the_shadow_and_ruling_but_not_the_writing(paper, style):
+    assert ((paper.astype(int) - style).max(2) > 60).mean() > 0.15
+    assert np.abs(rebuilt(style) - paper).mean() < 4
+    blank = rebuilt(paper)[..., 0]
+    assert (blank[46] - blank[50] > 10).mean() > 0.9 and (blank[:, 96] - blank[:, 100] > 10).mean() > 0.9
 
 
-def test_only_the_strokes_of_a_rendering_reach_the_paper(line, paper, style):
+@pytest.mark.parametrize("slope", [0, 0.012, -0.03])
+def test_sloped_and_squared_ruling_keeps_its_place_and_colour(slope):
+    y, x = np.mgrid[:64, :500]
+    distance = np.minimum(np.abs(y - 40 - slope * (x - 250)), np.abs((x + slope * y) % 40 - 20))
+    paper = np.uint8(230 - np.clip(1.3 - distance, 0, 1)[..., None] * (25, 15, 0))
+    across, down = np.abs(y - 40 - slope * (x - 250)) < 0.5, np.abs((x + slope * y) % 40 - 20) < 0.5
+    red, _, blue = np.moveaxis(230 - rebuilt(paper), 2, 0)
+    assert red[across].mean() > 15 and red[down].mean() > 10 and blue[across | down].mean() < 4
+    assert red[cv2.dilate(np.uint8(across | down), np.ones((5, 5))) == 0].max() < 8
+
+
+def test_the_stems_of_letters_taller_than_the_line_are_not_ruling():
+    paper = np.full((64, 500, 3), 230, np.uint8)
+    paper[:, [30, 55, 140, 190, 203, 330, 410]] = 210
+    assert np.ptp(rebuilt(paper).mean((0, 2))) < 5
+
+
+@pytest.mark.parametrize(("deviation", "blur"), [(1, 0.1), (4, 0.1), (3, 1)])
+def test_grain_matches_in_strength_and_scale_and_is_new_each_time(deviation, blur):
+    noise = cv2.GaussianBlur(np.random.default_rng(0).normal(size=(64, 400)), (0, 0), blur)
+    paper = np.rint(200 + deviation * noise / noise.std()).astype(np.uint8)[..., None].repeat(3, 2)
+    first, second, real = rebuilt(paper)[..., 0], rebuilt(paper, 1)[..., 0], paper[..., 0].astype(int)
+    assert first.std() == pytest.approx(real.std(), rel=0.2)
+    assert np.diff(first).std() == pytest.approx(np.diff(real).std(), rel=0.25)
+    assert np.abs(np.triu(np.corrcoef([first.ravel(), second.ravel(), real.ravel()]), 1)).max() < 0.1
+
+
+def test_only_the_strokes_of_a_rendering_reach_the_paper(line, paper):
     rendered = paint_on(np.full_like(paper, 200), line.skeleton, BLUE_PEN, 2.5)
-    clean = restore_paper(rendered, line.skeleton, style)
+    clean = move_ink(rendered, line.skeleton, paper)
     cv2.circle(rendered, (len(rendered[0]) - 4, 3), 5, (0, 0, 0), -1)
-    assert np.array_equal(restore_paper(rendered, line.skeleton, style)[:10, -10:], clean[:10, -10:])
+    assert np.array_equal(move_ink(rendered, line.skeleton, paper)[:10, -10:], clean[:10, -10:])
     assert find_fault(clean, line.skeleton, line.boxes) is None
 
 
-def test_the_compositor_takes_the_styles_pen(line, style):
-    image = paint(line.skeleton, style, erase_writing(style))
-    red, _, blue = image[line.skeleton > 0].mean(0)
-    assert blue > red + 40
-    assert find_fault(image, line.skeleton, line.boxes) is None
+def test_a_styles_pen_is_measured(style):
+    pen = Style.of(style).pen
+    assert pen.absorbed == pytest.approx(BLUE_PEN, abs=0.12) and pen.width == pytest.approx(3, abs=1)
+
+
+def test_nothing_faint_reaches_the_network(line):
+    marked = paint_on(np.full((*line.skeleton.shape, 3), 220, np.uint8), line.skeleton[:, ::-1], np.full(3, 0.13), 4)
+    marked[:, :64] = 220
+    marked[10:50, 20:23] = marked[10:50, 40:43] = 30
+    style = Style.of(marked)
+    swatch = style.pen.swatch(style.paper.light, 999, np.random.default_rng(0))
+    assert len(np.unique(swatch)) == 2
 
 
 @pytest.mark.parametrize("with_boxes", [True, False])
@@ -95,12 +130,10 @@ def test_the_check_notices_any_one_missing_stroke(line, paper, with_boxes):
 
 def test_the_check_notices_faint_blotted_and_stray_ink(line, paper):
     assert find_fault(paint_on(paper, line.skeleton, BLUE_PEN / 8, 2.5), line.skeleton) == "faint ink"
-    dense = written("赢藏疆露")
-    assert find_fault(
-        paint_on(ruled_paper(999)[:, : dense.skeleton.shape[1]], dense.skeleton, BLUE_PEN, 8),
-        dense.skeleton,
-        dense.boxes,
-    )
+    dense = written("赢藏疆露", fill=0.6)
+    for width, fault in ((2.5, None), (4.7, "blotted character")):
+        image = paint_on(np.full((*dense.skeleton.shape, 3), 220, np.uint8), dense.skeleton, BLUE_PEN, width)
+        assert find_fault(image, dense.skeleton, dense.boxes) == fault
     start = line.skeleton * (np.arange(paper.shape[1]) < line.boxes[-2, 0])
     ghostly = paint_on(paint_on(paper, start, BLUE_PEN, 2.5), line.skeleton, BLUE_PEN / 2, 2.5)
     assert find_fault(ghostly, start) == "stray writing"

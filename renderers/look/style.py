@@ -1,0 +1,46 @@
+"""All that a style line lends to a sample: a description of its paper, and its pen."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Self
+
+import cv2
+import numpy as np
+
+from synthgen.renderers.arrays import Rgb, Skeleton
+from synthgen.renderers.look.marks import box, darkness, level_at, ruling
+from synthgen.renderers.look.paper import Paper, measure_light
+from synthgen.renderers.look.pen import Pen
+from synthgen.renderers.styles.synthetic import SyntheticStyles
+
+SPARE_PENS = 32  # the built-in styles whose pens write on blank paper
+
+
+@dataclass(frozen=True)
+class Style:
+    paper: Paper
+    pen: Pen | None  # None on blank paper, and where the writing is faint
+
+    @classmethod
+    def of(cls, line: Rgb) -> Self:
+        height, width = line.shape[:2]
+        grey = cv2.cvtColor(line, cv2.COLOR_RGB2GRAY)
+        dark = darkness(grey)
+        ink_level = level_at(dark, 0.985)
+        # Grown over the rim that blur, sharpening and JPEG leave around a stroke.
+        inked = cv2.dilate(cv2.compare(dark, max(24, 0.3 * ink_level), cv2.CMP_GT), box(height // 16))
+        light = measure_light(line, inked)
+        # The paper between pale marks is darker than they are, but no darker than the light.
+        shade = cv2.subtract(cv2.resize(cv2.cvtColor(light, cv2.COLOR_RGB2GRAY), (width, height)), grey)
+        writing = cv2.min(dark if width < 2 * height else cv2.subtract(dark, np.maximum(*ruling(dark))), shade)
+        return cls(Paper.of(line, grey, light, inked, ink_level), Pen.of(line, light, writing))
+
+    def pen_for(self, skeleton: Skeleton, rng: np.random.Generator) -> Pen:
+        """Dark enough for the paper and fine enough for the writing."""
+        pen = self.pen or _spare_pen(int(rng.integers(SPARE_PENS)), len(skeleton))
+        return pen.legible_on(self.paper.light).fit_for(skeleton)
+
+
+@cache
+def _spare_pen(index: int, height: int) -> Pen:
+    return Style.of(SyntheticStyles(height).image(index)).pen or _spare_pen(index + 1, height)
