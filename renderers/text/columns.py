@@ -8,6 +8,7 @@ from synthgen.configs.errors import UserError
 
 SAMPLE_ROWS = 500  # A file's kind and its text column are judged from this many.
 MOST = 0.9
+MALFORMED = "text: row that does not fit its table"
 TEXT_NAMES = {"text", "sentence", "transcription", "transcript", "texte", "texto", "текст", "文本", "句子", "文字"}
 # These may also name a class or a number.
 WEAK_NAMES = {
@@ -78,9 +79,9 @@ def named(names: Sequence[str], choices: set[str]) -> list[str]:
 
 
 def evident_column(table: Table) -> str | None:
-    sample = {name: values for name, values in table.sample.items() if any(map(str.strip, values))}
-    if by_name := named(list(sample), TEXT_NAMES):
+    if by_name := named(list(table.sample), TEXT_NAMES):
         return by_name[0] if len(by_name) == 1 else None
+    sample = {name: values for name, values in table.sample.items() if any(map(str.strip, values))}
     candidates = [name for name, values in sample.items() if is_text(values)]
     if not candidates and any(most(values, FILE) for values in sample.values()):  # Labels may be numbers or codes.
         others = [name for name, values in sample.items() if not most(values, FILE)]

@@ -16,12 +16,13 @@ from synthgen.renderers.files import Member, clean_name
 from synthgen.renderers.progress import progress
 from synthgen.renderers.text.alphabet import Alphabet
 from synthgen.renderers.text.cleaning import clean
+from synthgen.renderers.text.columns import MALFORMED
 from synthgen.renderers.text.missing import describe_missing
 from synthgen.renderers.text.order import shuffled
 from synthgen.renderers.text.reading import WHOLE_LINES, TextFile, find_text_files, is_collection
 from synthgen.renderers.text.splitting import split_line, writable_parts
 
-FORMAT = 5  # Raise it when reading, cleaning or splitting changes.
+FORMAT = 6  # Raise it when reading, cleaning or splitting changes.
 SCHEMA = pa.schema({"label": pa.string()})
 BATCH_LABELS = 1 << 16
 FILES_NAMED = 5
@@ -82,11 +83,17 @@ class CorpusBuilder:
         column = self._settings.text_column
         if column and column != WHOLE_LINES and not self._tables:
             raise UserError(f"--text-column {column}: {sources[0][0]} has no such column. Drop it to take whole lines.")
-        notices = [f"Left out: {refusal}" for refusal in self._refusals[:FILES_NAMED]]
-        if more := len(self._refusals[FILES_NAMED:]):
-            notices.append(f"Left out {more:,} more files of --text.")
-        summary = {"counts": counts, "skips": self._skips, "missing": self._missing, "notices": notices}
+        summary = {"counts": counts, "skips": self._skips, "missing": self._missing, "notices": self._notices()}
         (folder / "summary.json").write_text(json.dumps(summary | {"digest": digest.hexdigest()}))
+
+    def _notices(self) -> list[str]:
+        notices = [f"Left out: {refusal}" for refusal in self._refusals[:FILES_NAMED]]
+        counts = {
+            "more files": len(self._refusals[FILES_NAMED:]),
+            "rows with broken JSON, or too few or too many cells": self._skips[MALFORMED],
+            f"words longer than max_length ({self._settings.max_length})": self._skips[LONG_WORD],
+        }
+        return notices + [f"Left out of --text: {what}: {count:,}." for what, count in counts.items() if count]
 
     def _no_text(self, path: Path) -> str:
         if self._missing:
@@ -94,7 +101,7 @@ class CorpusBuilder:
         elif self._skips[LONG_WORD]:
             cause = f"its words are longer than {self._settings.max_length}. Raise max_length"
         else:
-            cause = "it is blank. Give other --text"
+            cause = "it is blank, or its text column is. Give other --text"
         return f"{path} has no usable text: {cause}."
 
     def _source_labels(self, path: Path, members: Sequence[Member], advance: Callable[[int], None]) -> Iterator[str]:

@@ -15,7 +15,6 @@ SUFFIXES = (".csv", ".tsv", ".tab")
 KNOWN_NAMES = columns.TEXT_NAMES | columns.WEAK_NAMES | columns.KEY_NAMES
 TITLE_ROWS = 10  # that may stand above a header
 TAB_ROWS = 20  # This many lines with the same number of tabs are no accident.
-RAGGED = "text: row with too few or too many cells"
 csv.field_size_limit(1 << 30)  # A cell may hold a whole article.
 
 Row = list[str]
@@ -85,12 +84,15 @@ def find_layout(lines: Sequence[str], delimiter: str, wanted: str | None, declar
                 return Layout(delimiter, start, row, body, len(row))
     start = next((place for place, row in enumerate(rows[:TITLE_ROWS]) if sum(map(bool, row)) > 1), 0)
     body = [row for row in rows[start:] if not is_comment(row)]
-    if not body or start > len(body):
+    split = [row for row in body if len(row) > 1]
+    if not split or start > len(body):
+        return None
+    # A line with one cell is an id with no label, or a stray note. Many notes make prose, unless files are listed.
+    notes = sum(len(row) == 1 and not most(row, FILE, CODE, NUMBER) for row in body)
+    if notes > (0.5 if most([row[0] for row in split], FILE) else 1 - MOST) * len(body) or 2 * len(split) < len(body):
         return None
     # The last cell may hold the delimiter unquoted, so the width is what nearly every row reaches.
-    width = sorted(map(len, body))[int((1 - MOST) * len(body) + 1e-9)]
-    if width < 2:
-        return None
+    width = sorted(map(len, split))[len(split) // 10]
     layout = Layout(delimiter, start + 1, body[0][:width], body[1:], width)
     if len(body[0]) == width and heads_keys(layout) and (declared or has_keys(layout)):
         return layout
@@ -98,7 +100,7 @@ def find_layout(lines: Sequence[str], delimiter: str, wanted: str | None, declar
 
 
 def is_comment(row: Row) -> bool:
-    return len(row) == 1 and row[0].startswith("#")
+    return len(row) == 1 and row[0].startswith(("#", "```"))
 
 
 def is_header(row: Row, wanted: str | None) -> bool:
@@ -160,7 +162,7 @@ def read_column(lines: Sequence[str], layout: Layout, place: int, skips: Counter
         elif len(row) > layout.width == place + 1 and not is_tabbed(layout):
             yield layout.delimiter.join(row[place:])
         else:
-            skips[RAGGED] += 1
+            skips[columns.MALFORMED] += 1
 
 
 def single_column(lines: Sequence[str], wanted: str | None, declared: bool) -> Table | None:

@@ -4,11 +4,12 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 from synthgen.configs.errors import UserError
-from synthgen.renderers.text.columns import FILE, SAMPLE_ROWS, Table
+from synthgen.renderers.text.columns import FILE, MALFORMED, SAMPLE_ROWS, TEXT_NAMES, Table
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 OPENING = re.compile(r"""\s*(\{\s*["']|\[\s*(\{|\[\s*["\d]|"))""")
@@ -48,19 +49,27 @@ def parsed(text: str) -> Any:
 def line_records(lines: Sequence[str], skips: Counter[str]) -> Iterator[Any]:
     for line in filter(str.strip, lines):
         if (record := parsed(line)) is None:
-            skips["text: line that is not valid JSON"] += 1
+            skips[MALFORMED] += 1
         else:
             yield record
 
 
 def table_of(first: Sequence[Any], records: Callable[[], Iterator[Any]]) -> Table:
     sample: dict[str, list[str]] = defaultdict(list)
+    first_names: dict[tuple[int, str], str] = {}
+
+    @lru_cache(maxsize=1024)
+    def column_of(name: str) -> str:
+        """`train.text` and `dev.text` are one column."""
+        key = name.rpartition(".")[2]
+        return first_names.setdefault((name.count("."), key), name) if key in TEXT_NAMES else name
+
     for name, value in (cell for record in first for cell in cells(record)):
-        if len(sample[name]) < SAMPLE_ROWS:
-            sample[name].append(value)
+        if len(values := sample[column_of(name)]) < SAMPLE_ROWS:
+            values.append(value)
 
     def read(column: str) -> Iterator[str]:
-        return (value for record in records() for name, value in cells(record) if name == column)
+        return (value for record in records() for name, value in cells(record) if column_of(name) == column)
 
     return Table(sample, read, has_header=not all(map(str.isdecimal, sample)))
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from synthgen.renderers.text.columns import EXTENSION, MOST, NUMBER, SAMPLE_ROWS, Table, most
+from synthgen.renderers.text.columns import EXTENSION, MALFORMED, MOST, NUMBER, SAMPLE_ROWS, Table, most
 from synthgen.renderers.text.json_tables import leaves, parsed
 
 # lines.txt and sentences.txt, then words.txt, which has a word's tag in place of a count.
@@ -45,7 +45,7 @@ def entries(lines: Sequence[str]) -> Iterator[str]:
 def texts(lines: Sequence[str], pattern: re.Pattern[str], skips: Counter[str]) -> Iterator[str]:
     for entry in entries(lines):
         if not (match := pattern.fullmatch(entry)):
-            skips["text: line of a list with no label"] += 1
+            skips[MALFORMED] += 1
         elif pattern is PPOCRLABEL:
             yield from (value for name, value in leaves(parsed(match["text"]), "") if name == "transcription")
         elif pattern is IAM:

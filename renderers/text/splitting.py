@@ -45,7 +45,7 @@ def best_cut(head: str, limit: int, remaining: int) -> int | None:
             forbidden.update(cut for cut in inside if head[cut - 1] not in "-‐/")
     even_length = remaining / -(-remaining // limit)
 
-    def score(cut: int) -> tuple[bool, bool, bool, int, float]:
+    def score(cut: int) -> tuple[bool, bool, int, float]:
         # French sets a space inside its quotes and before its tall marks.
         before, after = head[:cut].rstrip()[-1:], head[cut:].lstrip()[:1] or " "
         at_space = " " in head[cut - 1 : cut + 1]
@@ -53,10 +53,11 @@ def best_cut(head: str, limit: int, remaining: int) -> int | None:
         is_long_enough = min(cut, remaining - cut) >= limit // 5
         last = head[:cut].rstrip(CLOSERS + " ")[-1:] or before
         pause = 3 if last in SENTENCE_ENDS else 2 if last in PAUSES else int(at_space or after in OPENERS)
-        return cut not in inside_words, not strands_punctuation, is_long_enough, pause, -abs(cut - even_length)
+        return not strands_punctuation, is_long_enough, pause, -abs(cut - even_length)
 
     ends = (cluster.end() for cluster in GRAPHEME.finditer(head))
-    return max((cut for cut in ends if cut <= limit and cut not in forbidden), key=score, default=None)
+    cuts = [cut for cut in ends if cut <= limit and cut not in forbidden]
+    return max([cut for cut in cuts if cut not in inside_words] or cuts, key=score, default=None)
 
 
 def unbreakable_length(line: str, start: int) -> int:

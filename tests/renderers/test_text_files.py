@@ -49,6 +49,9 @@ TABLES = {
     "tatoeba.csv": rows("@\teng\t$"),
     "speech.txt": rows("LJ001-000@|$"),
     "paddle.txt": rows("D:\\my work\\@.JPG\t$"),
+    "unlabelled.txt": "```\n" + rows("@.jpg\t$") + "3.jpg\nEnd of list\n```\n",
+    "ids.txt": rows("s@\t$") + "s3\n",
+    "subsets.json": json.dumps({"books": [{"text": TEXTS[0]}], "notes": [{"text": text} for text in TEXTS[1:]]}),
     "scored.txt": rows("@.jpg\t$\t0.9@"),
     "reversed.txt": rows("$\timages/@.png"),
     "comma.txt": rows("@.png,$"),
@@ -75,6 +78,13 @@ def test_only_the_text_of_a_table_becomes_labels(read, name):
 def test_bare_quotes_swallow_no_rows(read):
     texts = ['"Come in', "he said", 'and sit."']
     assert read("a.tsv", "path\tsentence\tage\n" + rows("@.mp3\t$\t", texts)) == sorted(texts)
+
+
+def test_broken_rows_are_counted_and_an_empty_column_is_not_replaced(tmp_path, read):
+    labels = open_labels(save(tmp_path / "a.jsonl", '{"text": "One"}\n{"text": "Two",}\n{"text": "Three"}'))
+    assert labels.skips == {"text: row that does not fit its table": 1} and "broken JSON" in labels.notices[0]
+    with pytest.raises(UserError, match="has no usable text"):
+        read("a.csv", "note,text\nA long remark on the writer,\n")
 
 
 def test_numbers_can_be_labels(read):
