@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -28,7 +28,7 @@ def preview(
     from synthgen.renderers.sheet import require_sheet_path, save_picture
 
     require_sheet_path(out)
-    flags = {"ink": ink, "text": text, "styles": styles, "model": model, "seed": seed}
+    flags: dict[str, Any] = {"ink": ink, "text": text, "styles": styles, "model": model, "seed": seed}
     flags |= {"language": language, "text_column": text_column, "encoding": encoding}
     settings = load_settings(GenerateSettings, [config], n=n, **flags)
     sheet, labels = preview_sheet(Recipe.open(settings, settings.workers), n, steps)
