@@ -60,13 +60,14 @@ def read_folder(path: Path, encoding: str, skips: Skips) -> tuple[list[Picture],
 
     tests: set[Member] = set()
     if not splits.is_named_test_split(path, [*members, *lists]):
-        tests = splits.named_as_tests(path, found) & set(members)
-        if not tests.symmetric_difference(members):  # Beside no other picture, a name like test.jpg says nothing.
+        named = splits.named_as_tests(path, found)
+        tests = named.intersection(members)
+        if len(tests) == len(members):  # Beside no other picture, a name like test.jpg says nothing.
             tests = splits.named_as_tests(path, members)
         documents = [member for member in ending_in(".json", found) if not member.name.lower().endswith(hccdoc.TEST)]
-        test_lists = [member for member in (*lists, *documents) if is_test_list(member.name)]
-        tests |= listed_as_tests(test_lists, images, tests, encoding)
-        lists = [member for member in lists if member not in tests and member not in test_lists]
+        test_lists = {member: None for member in (*lists, *documents) if member in named or is_test_list(member.name)}
+        tests |= listed_as_tests(list(test_lists), images, tests, encoding)
+        lists = [member for member in lists if member not in test_lists]
     tests |= {member for member in images.members if any(release.holds_out(member) for release in releases)}
     for member in members:
         if member in tests:

@@ -107,6 +107,7 @@ TEST_SPLITS = {
         put(root / "rec/test.txt", "D:\\数据\\rec\\held\\0.png\t字".encode("gbk")),
     ],
     "UTF-16 list": lambda root: [put(root / "imgs/h.png", HELD), put(root / "test.txt", "h.png 字".encode("utf-16"))],
+    "list in a folder": lambda root: [put(root / "imgs/h.png", HELD), put(root / "test/gt.txt", b"imgs/h.png x")],
     "JSON list": lambda root: [put(root / "h.png", HELD), put(root / "rec_test.json", b'[{"img_path": "h.png"}]')],
     "IAM forms": lambda root: [put(root / "x01-007-02.png", HELD), put(root / "testset.txt", b"x01-007\n")],
 }
