@@ -21,7 +21,7 @@ OTHER_COLOUR = 0.3  # between two pens' hues; black and red lie about 0.6 apart
 SWATCH_HEIGHTS = 6
 CROWDED = 0.5  # the narrowest gaps between strokes: as many as hold this much paper for each pixel of skeleton
 PEN_SHARE = 0.65  # of their width
-FINEST = 2.0  # pixels
+FINEST = 1 / 32  # of the height
 
 
 def widest_pen(skeleton: Skeleton) -> float:
@@ -31,7 +31,7 @@ def widest_pen(skeleton: Skeleton) -> float:
     while filled[-1] < CROWDED and sides[-1] < len(skeleton) / 7:
         sides.append(sides[-1] + step)
         filled.append(cv2.countNonZero(cv2.morphologyEx(strokes, cv2.MORPH_CLOSE, box(sides[-1]))) / length - 1)
-    return max(FINEST, PEN_SHARE * float(np.interp(CROWDED, filled, sides)))
+    return max(1.2, FINEST * len(skeleton), PEN_SHARE * float(np.interp(CROWDED, filled, sides)))
 
 
 def main_colour(style: Rgb, light: Rgb, marks: Grey) -> tuple[Floats, Grey | None]:

@@ -12,6 +12,7 @@ from synthgen.renderers.look.camera import Camera
 from synthgen.renderers.look.check import find_fault
 from synthgen.renderers.look.fit import fit_style
 from synthgen.renderers.look.paint import move_ink, paint_on, paint_plainly
+from synthgen.renderers.look.pen import widest_pen
 from synthgen.renderers.look.style import Style
 from synthgen.renderers.sheet import contact_sheet, save_picture
 from synthgen.renderers.styles.synthetic import SyntheticStyles
@@ -106,6 +107,11 @@ def test_only_the_strokes_of_a_rendering_reach_the_paper(line, paper):
 def test_a_styles_pen_is_measured(style):
     pen = Style.of(style).pen
     assert pen.absorbed == pytest.approx(BLUE_PEN, abs=0.12) and pen.width == pytest.approx(3, abs=1)
+
+
+def test_the_finest_pen_follows_the_height():
+    crowded = [np.tile(np.uint8([255, 0]), (height, 50)) for height in (32, 64, 128)]
+    assert list(map(widest_pen, crowded)) == [1.2, 2, 4]
 
 
 def test_nothing_faint_reaches_the_network(line):
