@@ -2,17 +2,22 @@
 
 import resource
 import shutil
+import signal
 import tempfile
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from synthgen.pipeline.errors import JobError
 
 LEAST_OPEN_FILES = 128
 OPEN_FILES_PER_WORKER = 8
+USUAL_OPEN_FILES = 1024
 AMPLE_OPEN_FILES = 65536
 LEAST_TEMPORARY_BYTES = 4 << 20
 LOG_TAIL_BYTES = 1 << 16
+WATCH_SECONDS = 3
 
 
 def temporary_root() -> Path:
@@ -35,10 +40,52 @@ def require_room(workers: int) -> None:
 
 def failure_cause(scratch: Path, message: str) -> str | None:
     """The limit that a failed job has met, if any. Ray's logs lie in `scratch`."""
-    logs = [scratch / "ray.log", *scratch.glob("session_latest/logs/*.*")]
+    logs = [
+        scratch / "ray.log",
+        *scratch.glob("session_latest/logs/raylet.*"),
+        *scratch.glob("session_latest/logs/gcs_server.*"),
+    ]
     if "Too many open files" in message or any(b"Too many open files" in _tail(log) for log in logs):
         return _too_few_files()
     return _full_folder()
+
+
+def explained(scratch: Path, message: str) -> str:
+    """A process with no descriptor left cannot log that, so an unusual limit is mentioned anyway."""
+    if cause := failure_cause(scratch, message):
+        return cause
+    limit = _open_files_limit()
+    return f"{message} `ulimit -n` is only {limit}, which may be why." if 0 <= limit < USUAL_OPEN_FILES else message
+
+
+@contextmanager
+def stopped_at_limits(scratch: Path) -> Iterator[None]:
+    """Ray waits for ever for workers that a limit keeps from starting, so the block is interrupted with the cause."""
+    done, causes = threading.Event(), []
+
+    def watch() -> None:
+        while not done.wait(WATCH_SECONDS):
+            if cause := failure_cause(scratch, ""):
+                causes.append(cause)
+                signal.pthread_kill(main_thread, signal.SIGUSR1)
+                return
+
+    # Ray's blocking calls give way to a KeyboardInterrupt, but SIGINT is ignored in a shell's background jobs.
+    before = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    main_thread, watcher = threading.get_ident(), threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        try:
+            yield
+        finally:
+            done.set()
+            watcher.join()
+    except KeyboardInterrupt:
+        if causes:
+            raise JobError(causes[0]) from None
+        raise
+    finally:
+        signal.signal(signal.SIGUSR1, before)
 
 
 def _open_files_limit() -> int:

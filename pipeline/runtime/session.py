@@ -19,7 +19,7 @@ import psutil
 from synthgen.configs.base import absolute
 from synthgen.configs.errors import UserError
 from synthgen.pipeline.errors import RESUME_ADVICE, JobError
-from synthgen.pipeline.runtime.limits import failure_cause, require_room, temporary_root
+from synthgen.pipeline.runtime.limits import explained, require_room, stopped_at_limits, temporary_root
 from synthgen.pipeline.runtime.machine import usable_memory
 from synthgen.pipeline.runtime.terminal import last_words, output_to
 from synthgen.renderers.cache import cache_folder
@@ -67,6 +67,7 @@ def ray_session(address: str | None, cpus: int, gpus: int) -> Iterator[TextIO]:
             terminal = stack.enter_context(output_to(scratch / "ray.log"))
             stack.enter_context(patch.dict(os.environ, ALWAYS if address else ALWAYS | _local_environment(scratch)))
             stack.callback(_stop, set(psutil.Process().children()))
+            stack.enter_context(stopped_at_limits(scratch))
             on_sigterm = signal.getsignal(signal.SIGTERM)
             with chdir(scratch):  # Ray puts this folder first on the workers' sys.path.
                 _join(address) if address else _start(scratch, cpus, gpus)
@@ -74,7 +75,7 @@ def ray_session(address: str | None, cpus: int, gpus: int) -> Iterator[TextIO]:
             yield terminal
     except (JobError, OSError) as error:
         keep = True
-        raise JobError(f"{failure_cause(scratch, str(error)) or error}\n{advice}") from None
+        raise JobError(f"{explained(scratch, str(error))}\n{advice}") from None
     finally:
         if not keep:
             shutil.rmtree(scratch, ignore_errors=True)
@@ -114,6 +115,10 @@ def _start(scratch: Path, cpus: int, gpus: int) -> None:
                 include_dashboard=False,
                 _temp_dir=str(scratch),
             )
+        except UnicodeEncodeError:
+            raise UserError(
+                "Ray cannot start, as a path is not valid UTF-8. Rename it, or give a link to it."
+            ) from None
         except Exception as error:
             raise JobError(f"Ray did not start: {' '.join(str(error).split())}") from None
 

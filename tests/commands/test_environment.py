@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from jobs import Run
 from tools import program, unshared
 
 from synthgen import LineDataset
@@ -78,12 +79,14 @@ def test_a_limit_that_ray_meets_later_is_found_in_its_logs(tmp_path):
     assert "ulimit -n" in failure_cause(tmp_path, "Its worker keeps dying")
 
 
-def test_a_full_temporary_folder_is_named(job, tmp_path):
-    (tmp_path / "small").mkdir()
-    command = unshared("mount", 'mount -t tmpfs -o size=64k none small && "$@"', *SYNTHGEN, "generate", *job)
-    env = os.environ | {"TMPDIR": str(tmp_path / "small")}
-    result = subprocess.run(command, capture_output=True, text=True, env=env, cwd=tmp_path)
-    assert result.returncode == 1 and "small is full" in result.stderr and "TMPDIR" in result.stderr
+@pytest.mark.parametrize("moment", ["", "until [ -e /mnt/sg-*/session_latest/sockets/raylet ]; do sleep 0.1; done;"])
+def test_a_temporary_folder_that_is_full_or_fills_up_is_named(job, tmp_path, moment):
+    """Mounted on /mnt, as Ray needs a short path."""
+    fill = f"{moment} head -c 7M /dev/zero >/mnt/ballast"
+    script = f'mount -t tmpfs -o size=8m none /mnt; ({fill}) {"&" if moment else ";"} exec "$@"'
+    command = unshared("mount", script, *SYNTHGEN, "generate", *job, "--n", 100_000)
+    stderr = Run(["env", "TMPDIR=/mnt", *command], cwd=tmp_path).finish(code=1)
+    assert "The temporary folder /mnt is full" in stderr and "set TMPDIR" in stderr
 
 
 def test_a_picture_is_written_into_the_existing_file(job, tmp_path):
