@@ -10,9 +10,9 @@ import numpy as np
 from synthgen.models.engines.open import Engine, open_engine
 from synthgen.models.folder import ModelFolder
 from synthgen.renderers.arrays import Rgb, Skeleton
-from synthgen.renderers.look.fit import scale_style
-from synthgen.renderers.look.paint import move_ink
-from synthgen.renderers.look.style import Style
+from synthgen.renderers.compositing.fit import scale_style
+from synthgen.renderers.compositing.paint import move_ink
+from synthgen.renderers.compositing.style import Style
 
 
 def render_on_paper(engine: Engine, skeletons: Sequence[Skeleton], lines: Sequence[Rgb]) -> list[Rgb]:

@@ -9,12 +9,12 @@ from synthgen.models.engines.open import Engine, open_engine
 from synthgen.pipeline.recipe import Recipe
 from synthgen.pipeline.sample import Draft, Sample, Sketch
 from synthgen.renderers.arrays import Rgb
+from synthgen.renderers.compositing.camera import Camera
+from synthgen.renderers.compositing.check import find_fault
+from synthgen.renderers.compositing.fit import fit_style
+from synthgen.renderers.compositing.paint import move_ink, paint_on, paint_plainly
+from synthgen.renderers.compositing.style import Style
 from synthgen.renderers.hand.sketching import write_line
-from synthgen.renderers.look.camera import Camera
-from synthgen.renderers.look.check import find_fault
-from synthgen.renderers.look.fit import fit_style
-from synthgen.renderers.look.paint import move_ink, paint_on, paint_plainly
-from synthgen.renderers.look.style import Style
 from synthgen.renderers.styles.synthetic import SyntheticStyles
 
 TRIES = 4  # styles tried with the chosen renderer, and then again with the compositor

@@ -6,7 +6,7 @@ import numpy as np
 from synthgen.pipeline.maker import SampleMaker
 from synthgen.pipeline.recipe import Recipe
 from synthgen.renderers.arrays import Rgb
-from synthgen.renderers.look.fit import fit_style
+from synthgen.renderers.compositing.fit import fit_style
 from synthgen.renderers.sheet import contact_sheet
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from synthgen.renderers.arrays import Floats, Rgb, Skeleton
-from synthgen.renderers.look.paper import Paper
-from synthgen.renderers.look.pen import Pen
+from synthgen.renderers.compositing.paper import Paper
+from synthgen.renderers.compositing.pen import Pen
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,9 @@ from synthgen.models.export import load_network
 from synthgen.models.folder import ModelFolder
 from synthgen.models.training.examples import Examples
 from synthgen.models.training.world import choose_device
+from synthgen.renderers.compositing.fit import fit_style
 from synthgen.renderers.hand.sketching import write_line
 from synthgen.renderers.ink.sampler import open_sampler
-from synthgen.renderers.look.fit import fit_style
 from synthgen.renderers.styles.bank import StyleBank, open_styles
 
 log = logging.getLogger(__name__)

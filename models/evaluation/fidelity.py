@@ -11,9 +11,9 @@ from synthgen.models.engines.base import Engine
 from synthgen.models.evaluation.report import Figure
 from synthgen.models.renderer import render_on_paper
 from synthgen.renderers.arrays import Floats, Grey, Rgb, Skeleton
-from synthgen.renderers.look.check import count_in, windows
-from synthgen.renderers.look.fit import fit_style
-from synthgen.renderers.look.marks import box, darkest_channel, darkness
+from synthgen.renderers.compositing.check import count_in, windows
+from synthgen.renderers.compositing.fit import fit_style
+from synthgen.renderers.compositing.marks import box, darkest_channel, darkness
 from synthgen.renderers.styles.photo import ink_mask
 
 FAINTEST_STROKE = 12  # grey levels

@@ -7,7 +7,7 @@ import numpy as np
 from skimage.morphology import skeletonize
 
 from synthgen.renderers.arrays import Grey, Rgb
-from synthgen.renderers.look import marks
+from synthgen.renderers.compositing import marks
 from synthgen.renderers.styles.photo import ink_mask
 
 CLEAR = 200  # the value of bare paper in a film; camera sharpening leaves halos that are brighter

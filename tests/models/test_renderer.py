@@ -10,10 +10,10 @@ from synthgen.configs.sample import SampleSettings
 from synthgen.models.evaluation.fidelity import add_faint_writing, grain_kept, residue
 from synthgen.pipeline.maker import SampleMaker
 from synthgen.pipeline.recipe import Recipe
-from synthgen.renderers.look.check import find_fault
-from synthgen.renderers.look.fit import fit_style
-from synthgen.renderers.look.marks import darkest_channel, darkness
-from synthgen.renderers.look.paint import paint_on
+from synthgen.renderers.compositing.check import find_fault
+from synthgen.renderers.compositing.fit import fit_style
+from synthgen.renderers.compositing.marks import darkest_channel, darkness
+from synthgen.renderers.compositing.paint import paint_on
 
 
 @pytest.fixture(scope="module")

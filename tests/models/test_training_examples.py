@@ -10,7 +10,7 @@ from synthgen.models.training.recompose import recompose
 from synthgen.models.training.separation import ON_STROKE, separate
 from synthgen.models.training.single_crop import shuffle_patches
 from synthgen.models.training.split import split_lines
-from synthgen.renderers.look.marks import box, darkest_channel, darkness
+from synthgen.renderers.compositing.marks import box, darkest_channel, darkness
 from synthgen.renderers.styles.bank import open_styles
 
 

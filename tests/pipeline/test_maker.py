@@ -15,8 +15,8 @@ from synthgen.models.evaluation.fidelity import add_faint_writing, residue
 from synthgen.pipeline.fingerprint import recipe_identity
 from synthgen.pipeline.maker import STYLES_KEPT, TRIES, SampleMaker
 from synthgen.pipeline.recipe import Recipe
-from synthgen.renderers.look.check import find_fault
-from synthgen.renderers.look.marks import darkness
+from synthgen.renderers.compositing.check import find_fault
+from synthgen.renderers.compositing.marks import darkness
 
 
 def maker_of(**settings):

@@ -155,7 +155,7 @@ def test_a_repair_that_gives_other_bytes_replaces_nothing_until_the_receipt_is_d
 
 def test_an_extension_keeps_the_samples_of_a_short_shard(small, monkeypatch, tmp_path):
     before = export(build_without_ray(small()), tmp_path / "before")
-    monkeypatch.setattr("synthgen.renderers.look.camera.Camera.encode", lambda *_: b"from another CPU")
+    monkeypatch.setattr("synthgen.renderers.compositing.camera.Camera.encode", lambda *_: b"from another CPU")
     after = export(build_without_ray(small(n=8)), tmp_path / "after")
     assert after[:6] == before and [jpeg for jpeg, *_ in after[6:]] == [b"from another CPU"] * 2
 

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from synthgen.renderers.arrays import Floats, Grey, Rgb, Skeleton
-from synthgen.renderers.look.fit import fit_style
-from synthgen.renderers.look.marks import box, level_at
+from synthgen.renderers.compositing.fit import fit_style
+from synthgen.renderers.compositing.marks import box, level_at
 
 # In grey levels below the paper.
 FAINT_MARK = 32  # no darker, it is no part of the pen

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from synthgen.renderers.arrays import Grey, Rgb
-from synthgen.renderers.look.fit import fit_style
-from synthgen.renderers.look.grain import Grain
-from synthgen.renderers.look.marks import box
-from synthgen.renderers.look.ruling import Uprights, rules_across, rules_down
+from synthgen.renderers.compositing.fit import fit_style
+from synthgen.renderers.compositing.grain import Grain
+from synthgen.renderers.compositing.marks import box
+from synthgen.renderers.compositing.ruling import Uprights, rules_across, rules_down
 
 # Light is one colour for each cell: two cells down, and one in this many heights across. No letter fits in so few.
 CELL_WIDTH = 0.75

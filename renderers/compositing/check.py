@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from synthgen.renderers.arrays import Floats, Grey, Ints, Rgb, Skeleton
-from synthgen.renderers.look.marks import box, darkness, level_at, ruling
+from synthgen.renderers.compositing.marks import box, darkness, level_at, ruling
 
 FAINTEST_LINE = 28  # grey levels between the median stroke and its paper
 FAINTEST_STROKE = 12

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from synthgen.renderers.arrays import Floats, Grey, Rgb, Skeleton
-from synthgen.renderers.look.marks import box
+from synthgen.renderers.compositing.marks import box
 
 PLAIN_PEN = np.full(3, 0.8)
 

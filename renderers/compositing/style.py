@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from synthgen.renderers.arrays import Rgb, Skeleton
-from synthgen.renderers.look.marks import box, darkness, level_at, ruling
-from synthgen.renderers.look.paper import Paper, measure_light
-from synthgen.renderers.look.pen import Pen
+from synthgen.renderers.compositing.marks import box, darkness, level_at, ruling
+from synthgen.renderers.compositing.paper import Paper, measure_light
+from synthgen.renderers.compositing.pen import Pen
 from synthgen.renderers.styles.synthetic import SyntheticStyles
 
 SPARE_PENS = 32  # the built-in styles whose pens write on blank paper

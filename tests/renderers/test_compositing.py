@@ -5,15 +5,15 @@ from PIL import Image
 
 from synthgen.configs.errors import UserError
 from synthgen.configs.look import CameraSettings, HandSettings
+from synthgen.renderers.compositing.camera import Camera
+from synthgen.renderers.compositing.check import find_fault
+from synthgen.renderers.compositing.fit import fit_style
+from synthgen.renderers.compositing.paint import move_ink, paint_on, paint_plainly
+from synthgen.renderers.compositing.pen import widest_pen
+from synthgen.renderers.compositing.style import Style
 from synthgen.renderers.hand.sketching import write_line
 from synthgen.renderers.ink.builtin import BuiltinHand
 from synthgen.renderers.ink.strokes import GlyphText
-from synthgen.renderers.look.camera import Camera
-from synthgen.renderers.look.check import find_fault
-from synthgen.renderers.look.fit import fit_style
-from synthgen.renderers.look.paint import move_ink, paint_on, paint_plainly
-from synthgen.renderers.look.pen import widest_pen
-from synthgen.renderers.look.style import Style
 from synthgen.renderers.sheet import contact_sheet, save_picture
 from synthgen.renderers.styles.synthetic import SyntheticStyles
 
