@@ -1,5 +1,9 @@
-"""What systems leave in a folder. An output folder that holds only these counts as empty."""
+"""What operating systems and tools leave in a folder. It is no input, and an output folder with no more is empty."""
 
 import re
 
-LITTER = re.compile(r"\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|lost\+found|\.nfs.*|\.(git)?keep|\.gitignore")
+LITTER = re.compile(
+    r"\.DS_Store|\._.*|__MACOSX|Thumbs\.db|desktop\.ini|\$RECYCLE\.BIN|System Volume Information"
+    r"|@eaDir|lost\+found|\.nfs.*|\.(git)?keep|\.gitignore",
+    re.IGNORECASE,
+)

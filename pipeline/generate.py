@@ -5,6 +5,7 @@ from pathlib import Path
 
 from synthgen.configs.errors import UserError
 from synthgen.configs.generate import MAX_SHARDS, GenerateSettings
+from synthgen.configs.machine import default_workers
 from synthgen.models.engines.cuda import count_gpus, require_cuda
 from synthgen.models.engines.open import require_runtime
 from synthgen.pipeline.errors import RESUME_ADVICE, JobError
@@ -13,7 +14,6 @@ from synthgen.pipeline.handover.manifest import hand_over
 from synthgen.pipeline.plan import Plan
 from synthgen.pipeline.recipe import Recipe
 from synthgen.pipeline.runtime.job import Job, doing, sample_settings
-from synthgen.pipeline.runtime.machine import default_workers
 from synthgen.pipeline.runtime.session import check_address, ray_session
 from synthgen.pipeline.storage.admission import absent_folders, check_folder, claim_folder, update_claim, withdraw
 from synthgen.pipeline.storage.audit import audit

@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import IO
 
 from synthgen.configs.errors import UserError
+from synthgen.configs.litter import LITTER
 from synthgen.renderers.progress import tracked
 from synthgen.renderers.split_names import split_of
 
 MAX_ARCHIVE_MEMBERS = 2_000_000
 MAX_MEMBER_BYTES = 1 << 30  # unpacked; the largest file of CASIA or HCCDoc is far below a tenth of this
-LITTER = {"__macosx", "@eadir", "$recycle.bin", "system volume information", "thumbs.db", "desktop.ini", "lost+found"}
 UTF8_NAME_FLAG = 0x800
 # RuntimeError is what zipfile raises for a password or an unknown compression method.
 READ_ERRORS = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
@@ -189,7 +189,7 @@ def clean_name(name: str) -> str:
 
 
 def is_litter(name: str) -> bool:
-    return name.startswith(".") or name.lower() in LITTER
+    return name.startswith(".") or bool(LITTER.fullmatch(name))
 
 
 def unreadable(location: object, error: Exception) -> UserError:

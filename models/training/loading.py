@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import cv2
 from torch.utils.data import DataLoader
 
+from synthgen.configs.machine import usable_cores
 from synthgen.configs.train import TrainSettings
 from synthgen.models.training.examples import Batch, Examples
 from synthgen.models.training.world import World
@@ -22,8 +23,7 @@ def batches(examples: Examples, settings: TrainSettings, world: World, first_ste
     workers = settings.workers
     if workers is None:
         neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        workers = min(MOST_WORKERS, max(1, cores // neighbours - 1)) if on_gpu else 0
+        workers = min(MOST_WORKERS, max(1, usable_cores() // neighbours - 1)) if on_gpu else 0
     # Crops are too small to gain from OpenCV's threads, which would also not survive a fork.
     cv2.setNumThreads(0)
     loader = DataLoader(examples, batch_sampler=map(list, indices), num_workers=workers, pin_memory=on_gpu)

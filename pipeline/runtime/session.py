@@ -18,9 +18,9 @@ import psutil
 
 from synthgen.configs.base import absolute
 from synthgen.configs.errors import UserError
+from synthgen.configs.machine import usable_memory
 from synthgen.pipeline.errors import RESUME_ADVICE, JobError
 from synthgen.pipeline.runtime.limits import explained, require_room, stopped_at_limits, temporary_root
-from synthgen.pipeline.runtime.machine import usable_memory
 from synthgen.pipeline.runtime.terminal import last_words, output_to
 from synthgen.renderers.cache import cache_folder
 

@@ -5,7 +5,6 @@ Reading keeps no file open and maps nothing, so it is safe after a fork and its 
 
 import hashlib
 import json
-import os
 import posixpath
 import struct
 from collections import deque
@@ -20,6 +19,7 @@ import cv2
 import numpy as np
 
 from synthgen.configs.errors import UserError
+from synthgen.configs.machine import usable_cores
 from synthgen.configs.styles import StyleSettings
 from synthgen.renderers.progress import tracked
 from synthgen.renderers.styles.cutting import Cut, cut_lines
@@ -120,7 +120,7 @@ def common_folder(pictures: Sequence[Picture]) -> str:
 
 def cut_all(pictures: Sequence[Picture], settings: StyleSettings, height: int, workers: int | None) -> Iterator[Cut]:
     """In order, with one decoded picture for each thread at a time. Pillow and OpenCV release the GIL."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = usable_cores()
     threads = min(cores if workers is None else max(1, workers), cores, MOST_THREADS)
     pending: deque[Future[Cut]] = deque()
     opencv_threads = cv2.getNumThreads()

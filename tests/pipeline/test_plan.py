@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from synthgen.configs.machine import default_workers, usable_cores
 from synthgen.pipeline.plan import Plan, Span, cut_chunks, gaps
-from synthgen.pipeline.runtime.machine import default_workers, usable_cores
 
 spans = st.builds(lambda start, size: Span(start, start + size), st.integers(0, 200), st.integers(1, 60))
 
