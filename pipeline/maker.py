@@ -65,8 +65,8 @@ class SampleMaker:
                 draft = self.draft(sketch, attempt)
                 rendered = self._render(draft) if attempt < TRIES else None
             rng = self._rng(Stream.CAMERA, sketch.index, attempt)
-            camera = Camera.draw(rng, self.settings.camera, self.recipe.height, sketch.hanzi_size)
-            image = camera.shoot(self._on_paper(draft, rendered), rng)
+            camera = Camera.sample(rng, self.settings.camera, self.recipe.height, sketch.hanzi_size)
+            image = camera.apply(self._on_paper(draft, rendered), rng)
             fault = find_fault(image, sketch.skeleton, sketch.boxes)
             if fault is None:
                 style_source, start = self.recipe.styles.name(draft.style_index), draft.style_start

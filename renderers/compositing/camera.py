@@ -1,4 +1,4 @@
-"""What a phone does to a page. Nothing here moves the ink, so character boxes stay true."""
+"""Camera effects: blur, low resolution, noise, sharpening and JPEG. None moves the ink, so boxes stay true."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -10,7 +10,14 @@ import numpy as np
 from synthgen.configs.look import CameraSettings
 from synthgen.renderers.arrays import Rgb
 
-FEWEST_PIXELS = 21  # across a hanzi on the sensor; below this, dense ones cannot be read
+MIN_HANZI_PIXELS = 21  # across a hanzi on the sensor; below this, dense ones cannot be read
+
+# How strong each effect is when it occurs. CameraSettings says how often it does.
+BLUR_SIGMA = (0.4, 1.1)  # pixels, on a hanzi of BLUR_HANZI_SIZE
+BLUR_HANZI_SIZE = 45
+MIN_RESOLUTION, MAX_RESOLUTION = 0.45, 0.8  # of the line's height
+SHARPEN_AMOUNT = (0.4, 1.5)
+NOISE_SIGMA = (1, 4)  # grey levels
 
 
 @dataclass(frozen=True)
@@ -22,22 +29,22 @@ class Camera:
     jpeg_quality: int
 
     @classmethod
-    def draw(cls, rng: np.random.Generator, settings: CameraSettings, height: int, hanzi_size: float) -> Self:
+    def sample(cls, rng: np.random.Generator, settings: CameraSettings, height: int, hanzi_size: float) -> Self:
         def sometimes(chance: float, low: float, high: float) -> float:
             return rng.uniform(low, high) if rng.random() < chance else 0.0
 
-        fewest = height * min(1, max(FEWEST_PIXELS / hanzi_size, 0.45))
-        rows = round(sometimes(settings.low_resolution, fewest, max(fewest, 0.8 * height))) or height
+        min_rows = height * min(1, max(MIN_HANZI_PIXELS / hanzi_size, MIN_RESOLUTION))
+        rows = round(sometimes(settings.low_resolution, min_rows, max(min_rows, MAX_RESOLUTION * height))) or height
         return cls(
             # Less on small or coarse writing, whose dense characters it would wipe out.
-            blur=sometimes(settings.blur, 0.4, 1.1) * hanzi_size * rows / height / 45,
+            blur=sometimes(settings.blur, *BLUR_SIGMA) * hanzi_size * rows / height / BLUR_HANZI_SIZE,
             rows=rows,
-            sharpen=sometimes(settings.sharpen, 0.4, 1.5),
-            noise=sometimes(settings.noise, 1, 4),
+            sharpen=sometimes(settings.sharpen, *SHARPEN_AMOUNT),
+            noise=sometimes(settings.noise, *NOISE_SIGMA),
             jpeg_quality=int(rng.integers(*settings.jpeg_quality, endpoint=True)),
         )
 
-    def shoot(self, image: Rgb, rng: np.random.Generator) -> Rgb:
+    def apply(self, image: Rgb, rng: np.random.Generator) -> Rgb:
         height, width = image.shape[:2]
         if self.blur:
             image = cv2.GaussianBlur(image, (0, 0), self.blur)
@@ -58,5 +65,5 @@ class Camera:
 
 @cache
 def _noise() -> Rgb:
-    """Drawn once: fresh noise would cost more than all the other effects."""
+    """Gaussian noise, sampled once: fresh noise would cost more than all the other effects."""
     return np.random.default_rng(0).normal(128, 32, 1 << 18).clip(0, 255).astype(np.uint8)

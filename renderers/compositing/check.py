@@ -6,17 +6,18 @@ import cv2
 import numpy as np
 
 from synthgen.renderers.arrays import Floats, Grey, Ints, Rgb, Skeleton
-from synthgen.renderers.compositing.marks import box, darkness, level_at, ruling
+from synthgen.renderers.compositing.marks import box, darkness, quantile, ruling
 
-FAINTEST_LINE = 28  # grey levels between the median stroke and its paper
-FAINTEST_STROKE = 12
-SHOWS = 0.3  # of the line's contrast
-MOST_MISSING = 2  # skeleton pixels in a character at height 64: fewer than a dot has
-STRAY = 0.35  # of the line's contrast
-MOST_STRAY = 0.008  # of a square of the line's height
+MIN_LINE_CONTRAST = 28  # grey levels between the median stroke and its paper
+MIN_STROKE_CONTRAST = 12
+VISIBLE_SHARE = 0.3  # of the line's contrast; a paler stroke counts as missing
+MAX_MISSING_PIXELS = 2  # skeleton pixels in a character at height 64: fewer than a dot has
+STRAY_SHARE = 0.35  # of the line's contrast; a darker mark away from the strokes counts as stray
+MAX_STRAY_AREA = 0.008  # of a square of the line's height
 
 
 def count_in(mask: Grey, boxes: Ints) -> Ints:
+    """The number of the mask's pixels in each box."""
     table = cv2.integral(mask)
     left, top, right, bottom = boxes.T
     return (table[bottom, right] - table[top, right] - table[bottom, left] + table[top, left]) // 255
@@ -37,12 +38,14 @@ def find_fault(image: Rgb, skeleton: Skeleton, boxes: Floats | None = None) -> s
     strokes = cv2.compare(skeleton, 0, cv2.CMP_GT)
     dark = darkness(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
     nearby = cv2.dilate(dark, box(3))
-    contrast = level_at(nearby, 0.5, strokes)
-    if contrast < FAINTEST_LINE:
+    contrast = quantile(nearby, 0.5, strokes)
+    if contrast < MIN_LINE_CONTRAST:
         return "faint ink"
 
-    missing = count_in(strokes & cv2.compare(nearby, max(FAINTEST_STROKE, SHOWS * contrast), cv2.CMP_LT), characters)
-    if (missing > np.minimum(MOST_MISSING * height // 64, count_in(strokes, characters) // 3)).any():
+    missing = count_in(
+        strokes & cv2.compare(nearby, max(MIN_STROKE_CONTRAST, VISIBLE_SHARE * contrast), cv2.CMP_LT), characters
+    )
+    if (missing > np.minimum(MAX_MISSING_PIXELS * height // 64, count_in(strokes, characters) // 3)).any():
         return "missing strokes"
 
     # Ink so thick that strokes run together leaves no paper inside the character.
@@ -51,12 +54,14 @@ def find_fault(image: Rgb, skeleton: Skeleton, boxes: Floats | None = None) -> s
         return "blotted character"
 
     away = cv2.bitwise_not(cv2.dilate(strokes, box(height // 6)))
-    limit = max(FAINTEST_STROKE, STRAY * contrast)
+    limit = max(MIN_STROKE_CONTRAST, STRAY_SHARE * contrast)
 
     def too_much(marks: Grey) -> bool:
-        return bool((count_in(away & cv2.compare(marks, limit, cv2.CMP_GT), squares) > MOST_STRAY * height**2).any())
+        return bool(
+            (count_in(away & cv2.compare(marks, limit, cv2.CMP_GT), squares) > MAX_STRAY_AREA * height**2).any()
+        )
 
-    # Ruling is dear to find, and most lines pass without.
+    # Finding the ruling is slow, and most lines pass without it.
     if too_much(dark) and too_much(cv2.subtract(dark, np.maximum(*ruling(dark)))):
         return "stray writing"
     return None

@@ -10,10 +10,10 @@ import numpy as np
 from synthgen.renderers.arrays import Floats, Grey, Rgb
 
 BLURS = (0.3, 0.55, 0.7, 0.9, 1.2)  # at height 64; coarser noise begins to look like marks
-NOISE_DEVIATION = 28  # about 128
-NOISE_SIZE = (3, 32)  # in heights
-FAINTEST = 0.25  # hides the steps between the light's levels
-STRONGEST = 6  # more would pass for specks of ink
+NOISE_DEVIATION = 28  # grey levels, around a mean of 128
+NOISE_ROWS, NOISE_COLUMNS = 3, 32  # in line heights
+MIN_STRENGTH = 0.25  # hides the steps between the light's levels
+MAX_STRENGTH = 6  # more would pass for specks of ink
 
 
 def fine_detail(grey: Grey, height: int) -> Floats:
@@ -32,8 +32,8 @@ def strength_and_roughness(grey: Grey, height: int, where: Grey | None = None) -
 
 @cache
 def _noise(height: int, blur: float) -> tuple[Grey, float, float]:
-    """With its strength and roughness. Drawn once, since cutting a piece out costs far less."""
-    white = np.random.default_rng(0).standard_normal([side * height for side in NOISE_SIZE], np.float32)
+    """A sheet of noise, its strength and its roughness. It is sampled once, since cutting a piece out is quicker."""
+    white = np.random.default_rng(0).standard_normal((NOISE_ROWS * height, NOISE_COLUMNS * height), np.float32)
     smooth = cv2.GaussianBlur(white, (0, 0), blur * height / 64)
     noise = np.clip(128.5 + smooth * (NOISE_DEVIATION / smooth.std()), 0, 255).astype(np.uint8)
     return noise, *strength_and_roughness(noise[:height], height)
@@ -49,7 +49,7 @@ class Grain:
         height = len(grey)
         strength, roughness = strength_and_roughness(grey, height, bare) if grey.shape[1] > 1 else (0, 0)
         blur = min(BLURS, key=lambda blur: abs(_noise(height, blur)[2] - roughness))
-        return cls(min(max(strength, FAINTEST), STRONGEST), blur)
+        return cls(min(max(strength, MIN_STRENGTH), MAX_STRENGTH), blur)
 
     def add_to(self, paper: Rgb, rng: np.random.Generator) -> Rgb:
         height, width = paper.shape[:2]

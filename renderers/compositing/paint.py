@@ -1,4 +1,4 @@
-"""Laying ink on paper: the network's strokes or, without a network, those of a flat pen."""
+"""Puts ink on paper: the network's strokes or, without a network, those of a flat pen."""
 
 import cv2
 import numpy as np
@@ -6,15 +6,16 @@ import numpy as np
 from synthgen.renderers.arrays import Floats, Grey, Rgb, Skeleton
 from synthgen.renderers.compositing.marks import box
 
-PLAIN_PEN = np.full(3, 0.8)
+PLAIN_PEN = np.full(3, 0.8)  # the share of red, green and blue that it absorbs
+PLAIN_PAPER = 235  # grey level
 
 
 def as_rgb(grey: Grey) -> Rgb:
     return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
 
 
-def lay_ink(paper: Rgb, absorbed: Rgb) -> Rgb:
-    """Ink takes a share of the light, so grain and shadow show through it."""
+def apply_ink(paper: Rgb, absorbed: Rgb) -> Rgb:
+    """Ink absorbs a share of the light, so grain and shadow show through it."""
     return cv2.subtract(paper, cv2.multiply(paper, absorbed, scale=1 / 255))
 
 
@@ -29,7 +30,7 @@ def move_ink(rendered: Rgb, skeleton: Skeleton, paper: Rgb) -> Rgb:
         if (on := strokes[edge] > 0).any():
             absorbed[edge][on] = np.maximum(absorbed[edge][on], cv2.mean(absorbed, strokes)[:3])
     near_strokes = cv2.blur(cv2.dilate(strokes, box(height // 8)), (3, 3))
-    return lay_ink(paper, cv2.multiply(absorbed, as_rgb(near_strokes), scale=1 / 255))
+    return apply_ink(paper, cv2.multiply(absorbed, as_rgb(near_strokes), scale=1 / 255))
 
 
 def pen_coverage(skeleton: Skeleton, width: float) -> Grey:
@@ -39,9 +40,11 @@ def pen_coverage(skeleton: Skeleton, width: float) -> Grey:
 
 
 def paint_on(paper: Rgb, skeleton: Skeleton, absorbed: Floats, width: float) -> Rgb:
-    return lay_ink(paper, cv2.transform(as_rgb(pen_coverage(skeleton, width)), np.diag(absorbed)))
+    return apply_ink(paper, cv2.transform(as_rgb(pen_coverage(skeleton, width)), np.diag(absorbed)))
 
 
 def paint_plainly(skeleton: Skeleton) -> Rgb:
     """A fine dark pen on blank paper: legible whatever the styles are."""
-    return paint_on(np.full((*skeleton.shape, 3), 235, np.uint8), skeleton, PLAIN_PEN, max(1.2, len(skeleton) / 36))
+    return paint_on(
+        np.full((*skeleton.shape, 3), PLAIN_PAPER, np.uint8), skeleton, PLAIN_PEN, max(1.2, len(skeleton) / 36)
+    )

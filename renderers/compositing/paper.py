@@ -10,12 +10,12 @@ from synthgen.renderers.arrays import Grey, Rgb
 from synthgen.renderers.compositing.fit import fit_style
 from synthgen.renderers.compositing.grain import Grain
 from synthgen.renderers.compositing.marks import box
-from synthgen.renderers.compositing.ruling import Uprights, rules_across, rules_down
+from synthgen.renderers.compositing.ruling import VerticalRules, horizontal_rules, vertical_rules
 
 # Light is one colour for each cell: two cells down, and one in this many heights across. No letter fits in so few.
 CELL_WIDTH = 0.75
 CELL_SAMPLES = 12  # along each side
-COLUMNS_A_HEIGHT = 4  # light and ruling across change slowly along the line, so few columns are stored
+COLUMNS_PER_HEIGHT = 4  # light and horizontal ruling change slowly along the line, so few columns are stored
 GRAIN_HEIGHTS = 6  # the stretch on which grain is measured
 
 
@@ -32,7 +32,7 @@ def measure_light(style: Rgb, inked: Grey) -> Rgb:
     # Where little paper shows, paper further off stands in.
     sums = sums + 0.1 * cv2.blur(sums, (3, 3)) + 1e-3 * sums.mean((0, 1))
     light = 255 * sums[..., :3] / sums[..., 3:]
-    columns = max(1, width * COLUMNS_A_HEIGHT // height)
+    columns = max(1, width * COLUMNS_PER_HEIGHT // height)
     return cv2.convertScaleAbs(cv2.resize(light, (columns, height), interpolation=cv2.INTER_CUBIC))
 
 
@@ -40,24 +40,24 @@ def measure_light(style: Rgb, inked: Grey) -> Rgb:
 class Paper:
     width: int
     light: Rgb  # squeezed along the line
-    across: Rgb | None  # the levels that ruling takes from `light`
-    down: Uprights | None
+    horizontal: Rgb | None  # the levels that horizontal ruling takes from `light`
+    vertical: VerticalRules | None
     grain: Grain
 
     @classmethod
     def of(cls, style: Rgb, grey: Grey, light: Rgb, inked: Grey, ink_level: float) -> Self:
         height, width = grey.shape
-        across, down = rules_across(style, light.shape[1], ink_level), rules_down(style, ink_level)
+        horizontal, vertical = horizontal_rules(style, light.shape[1], ink_level), vertical_rules(style, ink_level)
         left = max(0, width - GRAIN_HEIGHTS * height) // 2
         middle = np.s_[:, left : width - left]
         marked = cv2.dilate(inked[middle], box(height // 16))
-        if across is not None:
-            ruled = cv2.compare(cv2.dilate(cv2.cvtColor(across, cv2.COLOR_RGB2GRAY), box(3, 1)), 2, cv2.CMP_GT)
+        if horizontal is not None:
+            ruled = cv2.compare(cv2.dilate(cv2.cvtColor(horizontal, cv2.COLOR_RGB2GRAY), box(3, 1)), 2, cv2.CMP_GT)
             marked |= cv2.resize(ruled, (width, height), interpolation=cv2.INTER_NEAREST)[middle]
-        if down is not None:
-            near = down.places.astype(int)[:, None] + np.arange(-2, 3) - left
+        if vertical is not None:
+            near = vertical.places.astype(int)[:, None] + np.arange(-2, 3) - left
             marked[:, near[(near >= 0) & (near < marked.shape[1])]] = 255
-        return cls(width, light, across, down, Grain.of(grey[middle], cv2.bitwise_not(marked)))
+        return cls(width, light, horizontal, vertical, Grain.of(grey[middle], cv2.bitwise_not(marked)))
 
     def smooth(self, width: int, start: int = 0) -> Rgb:
         """The light alone, from column `start` on."""
@@ -65,9 +65,9 @@ class Paper:
 
     def synthesise(self, width: int, start: int, rng: np.random.Generator) -> Rgb:
         height = len(self.light)
-        paper = self._stretched(self.light if self.across is None else cv2.subtract(self.light, self.across))
-        if self.down is not None:
-            paper = cv2.subtract(paper, self.down.draw(height, self.width))
+        paper = self._stretched(self.light if self.horizontal is None else cv2.subtract(self.light, self.horizontal))
+        if self.vertical is not None:
+            paper = cv2.subtract(paper, self.vertical.rasterise(height, self.width))
         return self.grain.add_to(fit_style(paper, height, width, start), rng)
 
     def _stretched(self, squeezed: Rgb) -> Rgb:

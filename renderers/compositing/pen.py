@@ -8,30 +8,30 @@ import numpy as np
 
 from synthgen.renderers.arrays import Floats, Grey, Rgb, Skeleton
 from synthgen.renderers.compositing.fit import fit_style
-from synthgen.renderers.compositing.marks import box, level_at
+from synthgen.renderers.compositing.marks import box, quantile
 
 # In grey levels below the paper.
-FAINT_MARK = 32  # no darker, it is no part of the pen
-FAINTEST_PEN = 42
-LEGIBLE = 70  # a paler pen is darkened to this, so that it outlasts the camera
+FAINT_MARK = 32  # paler marks are no part of the pen
+MIN_PEN_CONTRAST = 42
+LEGIBLE_CONTRAST = 70  # a paler pen is darkened to this, so that it outlasts the camera
 
-GREY = np.array([0.299, 0.587, 0.114])  # from red, green and blue
-CORE = 200  # the value of a stroke's core in `Pen.strokes`
-OTHER_COLOUR = 0.3  # between two pens' hues; black and red lie about 0.6 apart
+LUMA_WEIGHTS = np.array([0.299, 0.587, 0.114])  # from red, green and blue
+CORE_LEVEL = 200  # the value of a stroke's core in `Pen.strokes`
+MIN_HUE_DISTANCE = 0.3  # between two pens' hues; black and red lie about 0.6 apart
 SWATCH_HEIGHTS = 6
-CROWDED = 0.5  # the narrowest gaps between strokes: as many as hold this much paper for each pixel of skeleton
+NARROW_GAP_AREA = 0.5  # the narrowest gaps between strokes: as many as hold this much paper for each pixel of skeleton
 PEN_SHARE = 0.65  # of their width
-FINEST = 1 / 32  # of the height
+MIN_PEN_WIDTH = 1 / 32  # of the height
 
 
 def widest_pen(skeleton: Skeleton) -> float:
     """The width up to which this skeleton's loops and gaps stay open."""
     length, step = max(1, cv2.countNonZero(skeleton)), 2 * max(1, len(skeleton) // 64)
     strokes, sides, filled = cv2.compare(skeleton, 0, cv2.CMP_GT), [1], [0.0]
-    while filled[-1] < CROWDED and sides[-1] < len(skeleton) / 7:
+    while filled[-1] < NARROW_GAP_AREA and sides[-1] < len(skeleton) / 7:
         sides.append(sides[-1] + step)
         filled.append(cv2.countNonZero(cv2.morphologyEx(strokes, cv2.MORPH_CLOSE, box(sides[-1]))) / length - 1)
-    return max(1.2, FINEST * len(skeleton), PEN_SHARE * float(np.interp(CROWDED, filled, sides)))
+    return max(1.2, MIN_PEN_WIDTH * len(skeleton), PEN_SHARE * float(np.interp(NARROW_GAP_AREA, filled, sides)))
 
 
 def main_colour(style: Rgb, light: Rgb, marks: Grey) -> tuple[Floats, Grey | None]:
@@ -51,7 +51,7 @@ def main_colour(style: Rgb, light: Rgb, marks: Grey) -> tuple[Floats, Grey | Non
     hues = taken * (3 / taken.sum(0))
     middle = np.partition(hues, len(cells) // 2, axis=1)[:, len(cells) // 2, None]
     distance = np.abs(hues - middle).max(0)
-    is_other = distance > OTHER_COLOUR + distance.min()
+    is_other = distance > MIN_HUE_DISTANCE + distance.min()
     colour = taken @ ~is_other
     others = np.zeros(size[::-1], np.uint8)
     others.ravel()[cells[is_other]] = 255
@@ -62,7 +62,7 @@ def main_colour(style: Rgb, light: Rgb, marks: Grey) -> tuple[Floats, Grey | Non
     return colour / colour.mean(), others
 
 
-def inked_stretches(dark: Grey) -> Grey:
+def without_gaps(dark: Grey) -> Grey:
     """Closes the wide gaps, beside which the network would have no pen to copy."""
     height = len(dark)
     is_inked = cv2.dilate(cv2.reduce(dark, 0, cv2.REDUCE_MAX), box(1, height // 4))[0] > FAINT_MARK
@@ -80,27 +80,28 @@ class Pen:
         """`writing` is the darkness of all but ruling. None if there is too little of it, or it is too faint."""
         height = len(writing)
         hue, others = main_colour(style, light, cv2.compare(writing, FAINT_MARK, cv2.CMP_GT))
-        dark = inked_stretches(writing if others is None else cv2.subtract(writing, others))
-        if np.count_nonzero(dark > FAINTEST_PEN) < height**2 / 50:
+        dark = without_gaps(writing if others is None else cv2.subtract(writing, others))
+        if np.count_nonzero(dark > MIN_PEN_CONTRAST) < height**2 / 50:
             return None
-        level = level_at(dark, 0.85, cv2.compare(dark, FAINT_MARK, cv2.CMP_GT))
-        if level < FAINTEST_PEN:
+        level = quantile(dark, 0.85, cv2.compare(dark, FAINT_MARK, cv2.CMP_GT))
+        if level < MIN_PEN_CONTRAST:
             return None
         body = cv2.compare(dark, 0.5 * level, cv2.CMP_GT)
         area = cv2.countNonZero(body)
         outline = area - cv2.countNonZero(cv2.erode(body, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))))
         # Under 2: crossings and diagonals hide some outline.
         width = 1.8 * area / max(outline, 1)
-        strokes = cv2.convertScaleAbs(dark & cv2.dilate(body, box(height // 16)), alpha=CORE / level)
-        return cls(strokes, np.minimum(hue * level / max(1, (hue * cv2.mean(light)[:3]) @ GREY), 1), width)
+        strokes = cv2.convertScaleAbs(dark & cv2.dilate(body, box(height // 16)), alpha=CORE_LEVEL / level)
+        return cls(strokes, np.minimum(hue * level / max(1, (hue * cv2.mean(light)[:3]) @ LUMA_WEIGHTS), 1), width)
 
     def legible_on(self, light: Rgb) -> Self:
+        """This pen, darkened if it would be too pale on that paper."""
         paper = np.array(cv2.mean(light)[:3])
-        lacking = LEGIBLE - float(paper @ (self.absorbed * GREY))
+        lacking = LEGIBLE_CONTRAST - float(paper @ (self.absorbed * LUMA_WEIGHTS))
         return replace(self, absorbed=np.minimum(self.absorbed + max(0, lacking) / max(1, paper.mean()), 1))
 
     def fit_for(self, skeleton: Skeleton) -> Self:
-        """Scaled down if it would blot this writing."""
+        """This pen, scaled down if it would blot this writing."""
         scale = widest_pen(skeleton) / self.width
         if scale >= 1:
             return self
@@ -112,8 +113,8 @@ class Pen:
         return replace(self, strokes=strokes, width=self.width * scale)
 
     def swatch(self, light: Rgb, width: int, rng: np.random.Generator) -> Rgb:
-        """Its strokes in one colour on even paper. Nothing else of the photo can reach the network's output."""
+        """The pen's strokes in one colour on even paper. Nothing else of the photo can reach the network's output."""
         strokes = fit_style(self.strokes, len(self.strokes), width, int(rng.integers(self.strokes.shape[1])))
         paper = np.array(cv2.mean(light)[:3])
-        colours = np.column_stack([np.diag(-paper * self.absorbed / CORE), paper])
+        colours = np.column_stack([np.diag(-paper * self.absorbed / CORE_LEVEL), paper])
         return cv2.transform(cv2.cvtColor(strokes, cv2.COLOR_GRAY2RGB), colours)

@@ -7,12 +7,12 @@ import numpy as np
 
 from synthgen.renderers.arrays import Floats, Grey, Ints, Rgb
 
-FAINTEST_RULE = 3  # grey levels
-STEEPEST_ACROSS, STEEPEST_DOWN = 0.045, 0.09  # about 2.5 and 5 degrees
-SHORTEST = 2  # heights of style; in less, a stroke could pass for ruling
-STRETCHES = (8, 3)  # heights of it that are searched: the second where the page bends
+MIN_RULE_CONTRAST = 3  # grey levels
+MAX_HORIZONTAL_SLOPE, MAX_VERTICAL_SLOPE = 0.045, 0.09  # about 2.5 and 5 degrees
+MIN_STYLE_LENGTH = 2  # in line heights; in a shorter style a stroke could pass for ruling
+SEARCH_LENGTHS = (8, 3)  # in line heights; the second is tried where the page bends
 BANDS = 32
-TRACE = 0.2  # what is kept of ruling that rivals the ink
+FADED_SHARE = 0.2  # what is kept of ruling that is nearly as dark as the ink
 
 
 @dataclass(frozen=True)
@@ -24,20 +24,20 @@ class Rules:
     colour: Floats  # the levels of red, green and blue that they take for each level of grey
 
 
-def find_lines(bands: Rgb, length: int, steepest: float, reach: int, gaps: int) -> Rules | None:
+def find_lines(bands: Rgb, length: int, max_slope: float, reach: int, gaps: int) -> Rules | None:
     """Thin dark lines that cross all but `gaps` of the bands, which are cuts spread evenly over `length` pixels."""
     count, size = bands.shape[:2]
     grey = cv2.copyMakeBorder(cv2.cvtColor(bands, cv2.COLOR_RGB2GRAY), 0, 0, reach, reach, cv2.BORDER_REPLICATE)
     ridges = cv2.subtract(cv2.min(grey[:, :size], grey[:, 2 * reach :]), grey[:, reach:-reach])
 
     # Each slope shears the bands. The one that lines up most ridges wins, and of equals the flattest.
-    most = min(round(steepest * length), size // 3)
+    most = min(round(max_slope * length), size // 3)
     drifts = np.array(sorted(range(-most, most + 1), key=abs))
     shifts = np.rint(drifts[:, None] * ((np.arange(count) + 0.5) / count - 0.5)).astype(np.intp)
     padded = cv2.copyMakeBorder(ridges, 0, 0, most, most, cv2.BORDER_CONSTANT)
     sheared = np.ndarray((count, 2 * most + 1, size), np.uint8, padded, strides=(padded.strides[0], 1, 1))
     candidates = sheared[np.arange(count), shifts + most]
-    crossed = (candidates >= FAINTEST_RULE).view(np.uint8).sum(1, dtype=np.uint8)
+    crossed = (candidates >= MIN_RULE_CONTRAST).view(np.uint8).sum(1, dtype=np.uint8)
     if crossed.max() < count - gaps:
         return None
     best = int(np.maximum(crossed.astype(np.float32) - (count - 1.5 * gaps - 1), 0).sum(1).argmax())
@@ -54,39 +54,41 @@ def find_lines(bands: Rgb, length: int, steepest: float, reach: int, gaps: int) 
     return Rules(profile, drifts[best] / length, taken / taken.mean())
 
 
-def paled(darkness: Floats, colour: Floats, ink_level: float) -> Floats:
-    """Ruling that rivals the ink would read as a stroke where it crosses a new character."""
-    return darkness * TRACE if darkness.max() * colour.max() > max(30, 0.31 * ink_level) else darkness
+def faded(profile: Floats, colour: Floats, ink_level: float) -> Floats:
+    """Fades ruling that is nearly as dark as the ink: it would read as a stroke where it crosses a new character."""
+    return profile * FADED_SHARE if profile.max() * colour.max() > max(30, 0.31 * ink_level) else profile
 
 
-def rules_across(style: Rgb, columns: int, ink_level: float) -> Rgb | None:
-    """The levels that they take from the paper, as an image squeezed to `columns`."""
+def horizontal_rules(style: Rgb, columns: int, ink_level: float) -> Rgb | None:
+    """The levels that the horizontal rules take from the paper, as an image squeezed to `columns`."""
     height, width = style.shape[:2]
-    if width < SHORTEST * height:
+    if width < MIN_STYLE_LENGTH * height:
         return None
     # Wide enough to join the dots of a dotted line, but not a row of small letters.
     cut = np.arange(max(2, height // 12))
-    for length in dict.fromkeys(min(width, heights * height) for heights in STRETCHES):
+    for length in dict.fromkeys(min(width, heights * height) for heights in SEARCH_LENGTHS):
         lefts = (2 * np.arange(BANDS) + 1) * (length - len(cut)) // (2 * BANDS)
         cuts = style.take((lefts[:, None] + cut).ravel(), axis=1)
         bands = cv2.transpose(cv2.resize(cuts, (BANDS, height), interpolation=cv2.INTER_AREA))
-        if rules := find_lines(bands, length, STEEPEST_ACROSS, max(2, height // 20), gaps=9):
+        if rules := find_lines(bands, length, MAX_HORIZONTAL_SLOPE, max(2, height // 20), gaps=9):
             break
     else:
         return None
     rows, fall = np.arange(height), rules.slope * ((np.arange(columns) + 0.5) * width / columns - length / 2)
-    dark = np.interp(rows[:, None] - fall, rows, paled(rules.profile, rules.colour, ink_level), 0, 0)
+    dark = np.interp(rows[:, None] - fall, rows, faded(rules.profile, rules.colour, ink_level), 0, 0)
     return cv2.merge([cv2.convertScaleAbs(dark, alpha=share) for share in rules.colour.tolist()])
 
 
 @dataclass(frozen=True)
-class Uprights:
+class VerticalRules:
+    """A margin line, or the verticals of a grid."""
+
     places: Ints  # columns, at half height
     slope: float
     taken: Floats  # levels of red, green and blue
 
-    def draw(self, height: int, width: int) -> Rgb:
-        """The levels that they take from the paper."""
+    def rasterise(self, height: int, width: int) -> Rgb:
+        """The levels that the rules take from the paper."""
         lines: Grey = np.zeros((height, width), np.uint8)
         lean = self.slope * height / 2
         ends = [np.rint(np.array([[x - lean, -1], [x + lean, height]]) * 16).astype(np.int32) for x in self.places]
@@ -94,19 +96,19 @@ class Uprights:
         return cv2.merge([cv2.convertScaleAbs(lines, alpha=level / 255) for level in self.taken.tolist()])
 
 
-def rules_down(style: Rgb, ink_level: float) -> Uprights | None:
+def vertical_rules(style: Rgb, ink_level: float) -> VerticalRules | None:
     """A lone margin, or lines at an even pitch. Others may be the stems of large letters."""
     height, width = style.shape[:2]
-    if width < SHORTEST * height:
+    if width < MIN_STYLE_LENGTH * height:
         return None
     bands = cv2.resize(style, (width, 16), interpolation=cv2.INTER_LINEAR)
-    rules = find_lines(bands, height, STEEPEST_DOWN, max(2, height // 20), gaps=2)
+    rules = find_lines(bands, height, MAX_VERTICAL_SLOPE, max(2, height // 20), gaps=2)
     if rules is None:
         return None
     peaks = cv2.dilate(rules.profile[None], np.ones((1, height // 8 | 1), np.uint8))[0]
     places = np.flatnonzero((rules.profile == peaks) & (peaks > 0))
     places = places[np.diff(places, prepend=-height) > height // 16]
-    darkness = np.sort(rules.profile[places])[len(places) // 2, None]
+    median = np.sort(rules.profile[places])[len(places) // 2, None]
     if len(places) > 1:
         steps = np.diff(places)
         pitch = np.sort(steps)[len(steps) // 4]
@@ -118,4 +120,4 @@ def rules_down(style: Rgb, ink_level: float) -> Uprights | None:
         numbers = np.concatenate([[0], counts.cumsum()])
         before, after = np.arange(places[0], 0, -pitch)[1:], np.arange(places[-1], width, pitch)[1:]
         places = np.concatenate([before, np.interp(np.arange(numbers[-1] + 1), numbers, places), after])
-    return Uprights(places, rules.slope, paled(darkness, rules.colour, ink_level) * rules.colour)
+    return VerticalRules(places, rules.slope, faded(median, rules.colour, ink_level) * rules.colour)

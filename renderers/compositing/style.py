@@ -1,4 +1,4 @@
-"""All that a style line lends to a sample: a description of its paper, and its pen."""
+"""What a sample takes from a style line: a description of its paper, and its pen."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from synthgen.renderers.arrays import Rgb, Skeleton
-from synthgen.renderers.compositing.marks import box, darkness, level_at, ruling
+from synthgen.renderers.compositing.marks import box, darkness, quantile, ruling
 from synthgen.renderers.compositing.paper import Paper, measure_light
 from synthgen.renderers.compositing.pen import Pen
 from synthgen.renderers.styles.synthetic import SyntheticStyles
@@ -26,7 +26,7 @@ class Style:
         height, width = line.shape[:2]
         grey = cv2.cvtColor(line, cv2.COLOR_RGB2GRAY)
         dark = darkness(grey)
-        ink_level = level_at(dark, 0.985)
+        ink_level = quantile(dark, 0.985)
         # Grown over the rim that blur, sharpening and JPEG leave around a stroke.
         inked = cv2.dilate(cv2.compare(dark, max(24, 0.3 * ink_level), cv2.CMP_GT), box(height // 16))
         light = measure_light(line, inked)
@@ -36,7 +36,7 @@ class Style:
         return cls(Paper.of(line, grey, light, inked, ink_level), Pen.of(line, light, writing))
 
     def pen_for(self, skeleton: Skeleton, rng: np.random.Generator) -> Pen:
-        """Dark enough for the paper and fine enough for the writing."""
+        """The style's pen or a built-in one, made dark enough for the paper and fine enough for the writing."""
         pen = self.pen or _spare_pen(int(rng.integers(SPARE_PENS)), len(skeleton))
         return pen.legible_on(self.paper.light).fit_for(skeleton)
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from synthgen.renderers.arrays import Floats, Grey, Ints, Rgb
-from synthgen.renderers.styles.photo import FAINTEST_STROKE, components, darkness, ink_level, square
+from synthgen.renderers.styles.photo import FAINTEST_STROKE, components, ink_level, relative_darkness, square
 from synthgen.renderers.styles.pictures import Quad
 
 WORKING_SIDE = 1400  # Pages are searched at this size, and cut at their own.
@@ -26,7 +26,7 @@ def find_lines(rgb: Rgb) -> tuple[Quad, ...]:
     widest_stroke = max(9, max(shape) // 50)
     page = on_page(cv2.morphologyEx(small, cv2.MORPH_CLOSE, square(widest_stroke)))
     grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
-    dark = darkness(grey, widest_stroke)
+    dark = relative_darkness(grey, widest_stroke)
     # In a small JPEG, the colour fringes of strokes can pass for edges of the page, and hide much of its writing.
     whole = on_page(cv2.cvtColor(cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square(widest_stroke)), cv2.COLOR_GRAY2RGB))
     whole &= cv2.morphologyEx(page.view(np.uint8), cv2.MORPH_CLOSE, square(4 * widest_stroke)).view(bool)

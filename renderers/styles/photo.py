@@ -23,7 +23,7 @@ def components(mask: Grey, connectivity: int = 8) -> tuple[int, Ints, Ints]:
     return cv2.connectedComponentsWithStats(mask, connectivity=connectivity)[:3]
 
 
-def darkness(grey: Grey, widest_stroke: int) -> Floats:
+def relative_darkness(grey: Grey, widest_stroke: int) -> Floats:
     """How much darker each pixel is than the paper around it, as a share of that paper, so that shadows cancel."""
     smooth = cv2.GaussianBlur(grey, (3, 3), 0)  # Or the paper would be its brightest grain.
     paper = cv2.morphologyEx(smooth, cv2.MORPH_CLOSE, square(widest_stroke))
@@ -32,7 +32,7 @@ def darkness(grey: Grey, widest_stroke: int) -> Floats:
 
 def line_darkness(rgb: Rgb) -> Floats:
     grey = cv2.cvtColor(np.ascontiguousarray(rgb), cv2.COLOR_RGB2GRAY)
-    return darkness(grey, len(rgb) // 3)
+    return relative_darkness(grey, len(rgb) // 3)
 
 
 def ink_level(dark: Floats) -> float:

@@ -152,8 +152,8 @@ def test_plain_painting_passes_the_check_on_dense_characters():
 
 def test_the_camera_degrades_without_moving_the_ink(line):
     image, rng = paint_plainly(line.skeleton), np.random.default_rng(0)
-    camera = Camera.draw(rng, CameraSettings(blur=1, low_resolution=1, sharpen=1, noise=1), 64, line.hanzi_size)
-    shot = camera.shoot(image, rng)
+    camera = Camera.sample(rng, CameraSettings(blur=1, low_resolution=1, sharpen=1, noise=1), 64, line.hanzi_size)
+    shot = camera.apply(image, rng)
     assert shot.shape == image.shape and np.abs(shot.astype(int) - image).mean() > 2
     shift, _ = cv2.phaseCorrelate(np.float32(image[..., 0]), np.float32(shot[..., 0]))
     assert np.abs(shift).max() < 0.5
