@@ -1,7 +1,6 @@
 """Saving a network as a model folder, and loading it back."""
 
 import hashlib
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from synthgen.configs.network import NetworkSettings
 from synthgen.models.folder import DESCRIPTION, FORMAT_VERSION, GRAPH, HALF_GRAPH, WEIGHTS, Description, ModelFolder
 from synthgen.models.graph import export_graphs
 from synthgen.models.network.build import build_network
+from synthgen.renderers.atomic import write_atomically
 
 
 def save_model(net: nn.Module, settings: NetworkSettings, folder: Path, training_pages: Iterable[str] = ()) -> None:
@@ -33,12 +33,7 @@ def save_model(net: nn.Module, settings: NetworkSettings, folder: Path, training
     files[DESCRIPTION] = description.model_dump_json(indent=2).encode() + b"\n"
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
-        partial = folder / f".{name}.partial"
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(folder / name)
+        write_atomically(folder / name, content)
 
 
 def load_network(model: ModelFolder) -> nn.Module:

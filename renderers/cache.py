@@ -15,6 +15,7 @@ from filelock import FileLock
 
 from synthgen.configs.base import absolute
 from synthgen.configs.errors import UserError
+from synthgen.renderers.atomic import sync, write_atomically
 from synthgen.renderers.files import Member, is_litter, unreadable
 from synthgen.renderers.progress import progress
 
@@ -59,8 +60,7 @@ def build_atomically(folder: Path, build: Callable[[Path], None]) -> None:
         build(partial)
         files = files_of(partial)
         for file in files.values():
-            with file.open("r+b") as stream:
-                os.fsync(stream.fileno())
+            sync(file)
         write_checksums(partial, {name: [checksum(file), *state_of(file)] for name, file in files.items()})
         partial.rename(folder)
     finally:
@@ -115,9 +115,8 @@ def checksum(file: Path) -> int:
 
 
 def write_checksums(folder: Path, files: dict[str, list[int]]) -> None:
-    partial = folder / f".{uuid.uuid4().hex}"
-    partial.write_text(json.dumps({"files": files}))
-    partial.replace(folder / CHECKSUMS)
+    # Readers call this without the lock.
+    write_atomically(folder / CHECKSUMS, json.dumps({"files": files}).encode(), folder / f".{uuid.uuid4().hex}")
 
 
 def stamp_of(members: Sequence[Member]) -> str:

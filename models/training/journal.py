@@ -14,8 +14,8 @@ from rich.progress import MofNCompleteColumn, Progress
 from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 
-from synthgen.models.training.run_folder import write_atomically
 from synthgen.renderers.arrays import Rgb
+from synthgen.renderers.atomic import write_atomically
 
 log = logging.getLogger(__name__)
 

@@ -1,7 +1,6 @@
 """A run's folder: it belongs to one recipe, one set of inputs and one process at a time."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +16,7 @@ from synthgen.configs.litter import LITTER
 from synthgen.configs.recorded import changes, flattened
 from synthgen.configs.train import TrainSettings
 from synthgen.models.folder import DESCRIPTION, FILES, ModelFolder, Versioned
+from synthgen.renderers.atomic import temporary_of, write_atomically
 
 FORMAT_VERSION = 1
 RECORD = "run.json"
@@ -24,7 +24,7 @@ CONFIG = "config.yaml"
 CHECKPOINT = "checkpoint.safetensors"
 LOCK = ".run.lock"
 SHAREABLE_MODEL = "model"
-OWN_LITTER = {LOCK, f".{RECORD}.partial"}
+OWN_LITTER = {LOCK, temporary_of(Path(RECORD)).name}
 
 # These may change when a run resumes: they are paths, whose contents count instead, or leave the recipe as it is.
 FREE_SETTINGS: dict[str, Any] = {
@@ -102,12 +102,3 @@ def write_shareable_model(folder: Path) -> Path:
             write_atomically(target / name, model.read(name))
         write_atomically(target / DESCRIPTION, (folder / DESCRIPTION).read_bytes())
     return target
-
-
-def write_atomically(file: Path, content: bytes) -> None:
-    partial = file.with_name(f".{file.name}.partial")
-    with partial.open("wb") as stream:
-        stream.write(content)
-        stream.flush()
-        os.fsync(stream.fileno())
-    partial.replace(file)

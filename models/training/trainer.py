@@ -24,6 +24,7 @@ from synthgen.models.training.loading import batches
 from synthgen.models.training.split import split_lines
 from synthgen.models.training.validation import Validation
 from synthgen.models.training.world import World, joined_world
+from synthgen.renderers.atomic import write_atomically
 from synthgen.renderers.styles.bank import open_styles
 
 log = logging.getLogger(__name__)
@@ -88,7 +89,7 @@ class Trainer:
                 log.info("Share only that folder: the rest of the run holds crops of your photos, and their paths.")
             if self.evaluator:
                 report = self.evaluator.evaluate(ModelFolder.open(self.folder), self.bank, self.split.validation)
-                run_folder.write_atomically(self.folder / "evaluation.json", report.model_dump_json(indent=2).encode())
+                write_atomically(self.folder / "evaluation.json", report.model_dump_json(indent=2).encode())
                 print_report(report)
 
     def learn(self) -> None:
@@ -120,6 +121,6 @@ class Trainer:
                 if last or learner.step % settings.validation.every == 0:
                     journal.report_validation(learner.step, *validation.run(learner.average))
                 if last or time.monotonic() - saved_at >= settings.checkpoint_seconds:
-                    run_folder.write_atomically(self.folder / run_folder.CHECKPOINT, checkpoint_bytes(learner))
+                    write_atomically(self.folder / run_folder.CHECKPOINT, checkpoint_bytes(learner))
                     saved_at = time.monotonic()
         save_model(learner.average, settings.network, self.folder, self.pages)

@@ -1,6 +1,5 @@
 """A whole dataset as one LMDB, or as image files with a list."""
 
-import os
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
@@ -17,6 +16,7 @@ from synthgen.pipeline.plan import Shard
 from synthgen.pipeline.storage.finished import readable_shards
 from synthgen.pipeline.storage.folder import CHARSET, DatasetFolder, lmdb_path
 from synthgen.pipeline.storage.lmdb_file import LmdbWriter, read_samples
+from synthgen.renderers.atomic import sync
 
 Samples = Iterator[tuple[bytes, str, int, int]]
 
@@ -52,8 +52,7 @@ def _write_lmdb(samples: Samples, out: Path) -> None:
     with closing(LmdbWriter(out / "data.mdb")) as writer:
         while batch := list(islice(samples, 1000)):
             writer.add(batch)
-    with (out / "data.mdb").open("rb") as file:
-        os.fsync(file.fileno())
+    sync(out / "data.mdb")
 
 
 def _write_images(samples: Samples, out: Path) -> None:

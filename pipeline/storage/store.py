@@ -15,6 +15,8 @@ from typing import BinaryIO
 
 from pyarrow import fs
 
+from synthgen.renderers.atomic import write_and_sync
+
 WORK = "work"
 STAGING_PREFIX = "staging-"
 BLOCK = 1 << 20
@@ -89,11 +91,8 @@ class LocalStore(Store):
         staging = Path(self.location, WORK, STAGING_PREFIX + uuid.uuid4().hex)
         staging.mkdir(parents=True)
         try:
-            with (staging / target.name).open("wb") as file:
-                source.seek(0)
-                shutil.copyfileobj(source, file, BLOCK)
-                file.flush()
-                os.fsync(file.fileno())
+            source.seek(0)
+            write_and_sync(staging / target.name, source)
             if not _move_as_folder(staging, target.parent) and (replace or not target.exists()):
                 (staging / target.name).replace(target)
         finally:

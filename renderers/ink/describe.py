@@ -8,7 +8,7 @@ from typing import Any
 
 from synthgen.renderers.ink.index import InkIndex, find_ink
 from synthgen.renderers.ink.strokes import GlyphText, InkLine
-from synthgen.renderers.styles.pictures import Skips
+from synthgen.renderers.skips import Skips
 
 
 def holds_ink(path: Path) -> bool:

@@ -12,8 +12,8 @@ from synthgen.renderers.ink.pen_glyphs import PenGlyphs
 from synthgen.renderers.ink.pen_lines import PenLines
 from synthgen.renderers.ink.reading import BAD_FILES, DAMAGED, OVERSIZED, UNREADABLE, InkFiles, hash_readable, suffix_of
 from synthgen.renderers.ink.source import IndexedSource
+from synthgen.renderers.skips import Skips
 from synthgen.renderers.splits import without_test_splits
-from synthgen.renderers.styles.pictures import Skips
 
 # Every kind of ink that is read from files, by the name of its folder in the index.
 KINDS: dict[str, type[IndexedSource]] = {

@@ -12,7 +12,7 @@ from synthgen.renderers.cache import cached, member_digest, stamp_of
 from synthgen.renderers.files import Member
 from synthgen.renderers.ink.formats.binary import MalformedFile
 from synthgen.renderers.progress import tracked
-from synthgen.renderers.styles.pictures import Skips
+from synthgen.renderers.skips import Skips
 
 DAMAGED, UNREADABLE, OVERSIZED = BAD_FILES = "damaged or foreign file", "unreadable file", "file over the size limit"
 

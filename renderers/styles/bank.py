@@ -18,10 +18,10 @@ from synthgen.configs.styles import StyleSettings
 from synthgen.renderers.arrays import Rgb
 from synthgen.renderers.cache import cached, content_digest
 from synthgen.renderers.files import clean_name
+from synthgen.renderers.skips import Skips
 from synthgen.renderers.splits import TEST_COPY
 from synthgen.renderers.styles.hccdoc import TEST_SPLIT
 from synthgen.renderers.styles.own_output import OWN_DATASET
-from synthgen.renderers.styles.pictures import Skips
 from synthgen.renderers.styles.shelf import BLANK, FORMAT, Shelf, fill_shelf
 from synthgen.renderers.styles.sources import find_pictures
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from synthgen.configs.styles import StyleSettings
 from synthgen.renderers.arrays import Rgb
+from synthgen.renderers.skips import Skips
 from synthgen.renderers.styles.decode import decode
 from synthgen.renderers.styles.line_finder import find_lines
 from synthgen.renderers.styles.photo import DARK_GROUND, ink_contrast, is_blank, is_light_on_dark
-from synthgen.renderers.styles.pictures import Picture, Quad, Skips, Unusable
+from synthgen.renderers.styles.pictures import Picture, Quad, Unusable
 from synthgen.renderers.styles.sparse import blank_strips, glyph_box
 
 MIN_SIDE = 16  # pixels; smaller writing has no pen or paper left to learn from

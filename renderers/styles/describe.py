@@ -8,8 +8,8 @@ import numpy as np
 
 from synthgen.configs.styles import StyleSettings
 from synthgen.renderers.arrays import Rgb
+from synthgen.renderers.skips import Skips
 from synthgen.renderers.styles.bank import StyleBank, open_source
-from synthgen.renderers.styles.pictures import Skips
 
 LINES_SAMPLED = 200
 MOST_GROUPS = 12

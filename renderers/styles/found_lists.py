@@ -12,9 +12,9 @@ from synthgen.configs.base import decode_text
 from synthgen.configs.errors import UserError
 from synthgen.renderers.files import Member, clean_name, legacy_text
 from synthgen.renderers.progress import tracked
+from synthgen.renderers.skips import Skips
 from synthgen.renderers.split_names import split_of
 from synthgen.renderers.styles.label_list import IMAGE_END, Row, json_paths, last_column, rows_of
-from synthgen.renderers.styles.pictures import Skips
 
 BOX_ROW = re.compile(rf'{IMAGE_END}\s+\[\s*\{{\s*"'.encode(), re.I)
 HEAD = 1 << 16  # bytes of a list in which a row with boxes is looked for

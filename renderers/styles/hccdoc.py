@@ -12,9 +12,10 @@ from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, ValidationE
 from synthgen.configs.base import decode_text
 from synthgen.configs.errors import UserError
 from synthgen.renderers.files import Member, clean_name, walk
+from synthgen.renderers.skips import Skips
 from synthgen.renderers.styles.boxes import BAD_BOX
 from synthgen.renderers.styles.page_ids import page_stem
-from synthgen.renderers.styles.pictures import IMAGE_SUFFIXES, Picture, Skips
+from synthgen.renderers.styles.pictures import IMAGE_SUFFIXES, Picture
 
 TRAIN, TEST = "hccdoc_train.json", "hccdoc_test.json"
 IMAGE_FOLDERS = ("image", "images", "img", "imgs")

@@ -4,8 +4,9 @@ import json
 import re
 from dataclasses import dataclass
 
+from synthgen.renderers.skips import Skips
 from synthgen.renderers.styles.boxes import BAD_BOX, quad_around
-from synthgen.renderers.styles.pictures import IMAGE_SUFFIXES, Quad, Skips
+from synthgen.renderers.styles.pictures import IMAGE_SUFFIXES, Quad
 
 LIST_SUFFIXES = (".txt", ".tsv", ".csv", ".lst", ".list", ".jsonl")
 IMAGE_END = rf"\.(?:{'|'.join(end[1:] for end in IMAGE_SUFFIXES)})"

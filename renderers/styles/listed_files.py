@@ -13,10 +13,11 @@ from synthgen.configs.base import read_text
 from synthgen.configs.errors import UserError
 from synthgen.renderers.files import Member, clean_name, is_litter
 from synthgen.renderers.progress import tracked
+from synthgen.renderers.skips import Skips
 from synthgen.renderers.styles.found_lists import text_of
 from synthgen.renderers.styles.hccdoc import member_of
 from synthgen.renderers.styles.label_list import Row, last_column, rows_of
-from synthgen.renderers.styles.pictures import IMAGE_SUFFIXES, Picture, Skips
+from synthgen.renderers.styles.pictures import IMAGE_SUFFIXES, Picture
 
 # Seen from the list, the usual folders. `{}` is the list's own name, as in IAM's ascii/lines.txt and lines/.
 ROOTS = (".", "images", "image", "..", "imgs", "img", "{}", "../{}", "../images", "../imgs", "../lines", "../..")

@@ -22,11 +22,12 @@ from synthgen.configs.errors import UserError
 from synthgen.configs.machine import usable_cores
 from synthgen.configs.styles import StyleSettings
 from synthgen.renderers.progress import tracked
+from synthgen.renderers.skips import Skips
 from synthgen.renderers.styles.cutting import Cut, cut_lines
 from synthgen.renderers.styles.ocr_lmdb import lmdb_images
 from synthgen.renderers.styles.page_ids import HCCDOC_ID, Origin, page_ids
 from synthgen.renderers.styles.pdf import pdf_images
-from synthgen.renderers.styles.pictures import Picture, Skips
+from synthgen.renderers.styles.pictures import Picture
 
 FORMAT = 2  # Raise it whenever the same source would give other lines or other files.
 IMAGES, ROWS, OFFSETS, SUMMARY = "images.bin", "rows.jsonl", "offsets.bin", "summary.json"

@@ -9,6 +9,7 @@ from pathlib import Path
 from synthgen.configs.errors import UserError
 from synthgen.renderers import splits
 from synthgen.renderers.files import Member, clean_name, walk
+from synthgen.renderers.skips import Skips
 from synthgen.renderers.split_names import split_of
 from synthgen.renderers.styles import hccdoc
 from synthgen.renderers.styles.found_lists import Images, boxed_pages, cropped_page, listed_as_tests, stem_of
@@ -18,7 +19,7 @@ from synthgen.renderers.styles.listed_files import read_label_list
 from synthgen.renderers.styles.ocr_lmdb import LMDB_FILE, lmdb_images, lmdb_pictures
 from synthgen.renderers.styles.own_output import OWN_DATASET, in_own_datasets
 from synthgen.renderers.styles.pdf import PDF_SUFFIX
-from synthgen.renderers.styles.pictures import IMAGE_SUFFIXES, Picture, Skips
+from synthgen.renderers.styles.pictures import IMAGE_SUFFIXES, Picture
 from synthgen.renderers.styles.survey import surveyed
 
 PICTURE_SUFFIXES = (*IMAGE_SUFFIXES, PDF_SUFFIX, LMDB_FILE)

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from synthgen.renderers.cache import cached, stamp_of
 from synthgen.renderers.progress import tracked
+from synthgen.renderers.skips import Skips
 from synthgen.renderers.styles.own_output import OWN_PICTURE, is_own_picture
 from synthgen.renderers.styles.pdf import scanned_pages
-from synthgen.renderers.styles.pictures import Picture, Skips
+from synthgen.renderers.styles.pictures import Picture
 
 FORMAT = 1
 

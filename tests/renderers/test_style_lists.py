@@ -8,7 +8,7 @@ import pytest
 from style_photos import bank_of, difference, each, encoded, line_photo, page_photo, put, zipped
 
 from synthgen.configs.errors import UserError
-from synthgen.renderers.styles.pictures import Skips
+from synthgen.renderers.skips import Skips
 from synthgen.renderers.styles.sources import find_pictures
 
 IAM = "# a comment\nb02-104u-00 ok 150 10 0 0 400 64 one|line\nb02-104u-01 err 150 10 0 0 400 64 two"
