@@ -21,13 +21,10 @@ import numpy as np
 import psutil
 from peers import add_trdg_options, synthgen_command, trdg_command
 
-from synthgen.configs.sample import SampleSettings
-from synthgen.models.engines.open import open_engine
-from synthgen.pipeline.maker import SampleMaker
-from synthgen.pipeline.recipe import Recipe
-from synthgen.pipeline.runtime.stages import GROUP
+from synthgen import LineGenerator
+from synthgen.pipeline.generator import CPU_GROUP
 
-STAGES = ("skeleton", "style", "network", "finish")
+STAGES = ("prepare", "network", "finish")
 # The 3,755 common hanzi of GB2312.
 HANZI = [bytes([0xB0 + code // 94, 0xA1 + code % 94]).decode("gb2312") for code in range(3755)]
 
@@ -69,21 +66,18 @@ def measure(command: Sequence[str], lines: int, cores: int) -> Usage:
 def bare_stages(texts: Path, first: int, last: int) -> Counter[str]:
     """CPU seconds a line in each stage, over the same samples as the commands' difference."""
     cv2.setNumThreads(1)
-    maker = SampleMaker(Recipe.open(SampleSettings(text=(texts,))))
-    assert maker.recipe.model
-    engine = open_engine(maker.recipe.model)
-    for style in range(len(maker.recipe.styles)):
-        maker.recipe.styles.image(style)  # made on first use, which is start-up
+    generator = LineGenerator(n=last, text=texts)
+    generator[0]  # opens the engine
+    for style in range(len(generator.inputs.styles)):
+        generator.inputs.styles.image(style)  # made on first use, which is start-up
     spent: Counter[str] = Counter()
-    for start in range(first, last, GROUP):
+    for start in range(first, last, CPU_GROUP):
         times = [time.process_time()]
-        sketches = [maker.sketch(index) for index in range(start, min(start + GROUP, last))]
+        prepared = [generator.prepare(index) for index in range(start, min(start + CPU_GROUP, last))]
         times.append(time.process_time())
-        drafts = [maker.draft(sketch) for sketch in sketches]
+        rendered = generator.render(prepared)
         times.append(time.process_time())
-        rendered = engine.render([sketch.skeleton for sketch in sketches], [draft.style for draft in drafts])
-        times.append(time.process_time())
-        list(map(maker.finish, drafts, rendered))
+        list(map(generator.finish, prepared, rendered))
         times.append(time.process_time())
         spent.update(dict(zip(STAGES, np.diff(times) / (last - first), strict=True)))
     return spent

@@ -5,7 +5,7 @@ import difflib
 import io
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -128,7 +128,18 @@ def merged(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]
 
 def load_settings(kind: type[SettingsT], files: Sequence[Path | None] = (), **flags: Any) -> SettingsT:
     """Flags override later files, which override earlier ones. A flag that is None or [] was not given."""
-    given = {key: value for key, value in flags.items() if value is not None and value != []}
+    return _layered(kind, files, flags, lambda key: "--" + key.replace("_", "-"))
+
+
+def settings_from_keywords(kind: type[SettingsT], file: Path | None, keywords: Mapping[str, Any]) -> SettingsT:
+    """For the Python API, where an error names the keyword and not a flag."""
+    return _layered(kind, [file], keywords, str)
+
+
+def _layered(
+    kind: type[SettingsT], files: Sequence[Path | None], overrides: Mapping[str, Any], spell: Callable[[str], str]
+) -> SettingsT:
+    given = {key: value for key, value in overrides.items() if value is not None and value != []}
     paths = [path for path in files if path]
     values: dict[str, Any] = {}
     for layer in (*map(read_yaml, paths), given):
@@ -138,10 +149,10 @@ def load_settings(kind: type[SettingsT], files: Sequence[Path | None] = (), **fl
     except ValidationError as error:
         first = error.errors()[0]
         keys = [str(key) for key in first["loc"]]
-        if first["type"] == "missing" and len(keys) == 1 and keys[0] in flags:
-            raise UserError(f"Give --{keys[0].replace('_', '-')}, or `{keys[0]}` in the config.") from None
+        if first["type"] == "missing" and len(keys) == 1 and keys[0] in overrides:
+            raise UserError(f"Give {spell(keys[0])}, or `{keys[0]}` in the config.") from None
         if keys and keys[0] in given:
-            where = ["--" + keys[0].replace("_", "-")]
+            where = [spell(keys[0])]
         else:
-            where = [*map(str, paths[-1:]), ".".join(keys)]
+            where = [*map(str, paths[-1:]), ".".join(keys)] if given.keys() <= kind.model_fields.keys() else []
         raise UserError(": ".join(filter(None, [*where, first["msg"].removeprefix("Value error, ")]))) from None

@@ -1,1 +1,1 @@
-"""From a plan to published shards. The only package that imports Ray."""
+"""Making samples, and running the job that stores them. The only package that imports Ray."""

@@ -14,12 +14,11 @@ from typing import Any
 
 import synthgen
 from synthgen.configs.errors import UserError
-from synthgen.configs.generate import GenerateSettings
 from synthgen.configs.recorded import changes, flattened
 from synthgen.configs.sample import SampleSettings
-from synthgen.pipeline.maker import SampleMaker
-from synthgen.pipeline.recipe import GENERATOR_VERSION, Recipe
-from synthgen.pipeline.storage.records import Claim
+from synthgen.pipeline.generator import GENERATOR_VERSION, LineGenerator
+from synthgen.pipeline.inputs import Inputs
+from synthgen.pipeline.storage.receipts import DatasetSpec
 
 GENERATOR = "generator version"
 # These count by the content that they give, wherever it lies and however it is stored.
@@ -34,26 +33,27 @@ LIBRARIES = {
 }
 
 
-def recipe_identity(recipe: Recipe) -> dict[str, Any]:
-    """Two recipes with the same identity make the same samples."""
-    return _recorded(recipe.settings) | {
-        "height": recipe.height,
-        "ink and text": recipe.content.digest,
-        "styles": recipe.styles.digest,
-        "model": recipe.model.digest if recipe.model else None,
+def identity_of(inputs: Inputs) -> dict[str, Any]:
+    """Inputs with the same identity give the same samples."""
+    return _recorded(inputs.settings) | {
+        "height": inputs.height,
+        "ink and text": inputs.sampler.digest,
+        "styles": inputs.styles.digest,
+        "model": inputs.model.digest if inputs.model else None,
         GENERATOR: GENERATOR_VERSION,
     }
 
 
-def claim_for(settings: GenerateSettings, recipe: Recipe, probe: bool = True) -> Claim:
+def dataset_spec(inputs: Inputs, probe: bool = True) -> DatasetSpec:
+    settings = inputs.settings
     # The two runtimes can differ by a grey level, so one dataset keeps to one.
-    runtime = {"engine.runtime": settings.engine.runtime} if recipe.model else {}
-    return Claim(
+    runtime = {"engine.runtime": settings.engine.runtime} if inputs.model else {}
+    return DatasetSpec(
         n=settings.n,
         shard_size=settings.shard_size,
-        identity=recipe_identity(recipe) | runtime,
+        identity=identity_of(inputs) | runtime,
         software=software(settings.engine.runtime),
-        probe=_probe(recipe) if probe else None,
+        probe=_probe(inputs) if probe else None,
     )
 
 
@@ -70,48 +70,50 @@ def software(runtime: str) -> dict[str, str]:
     return found
 
 
-def differences(standing: Claim, wanted: Claim) -> str:
+def differences(existing: DatasetSpec, requested: DatasetSpec) -> str:
     """The settings and inputs that differ, in words."""
-    return _listed(changes(standing.terms, wanted.terms, _recorded(SampleSettings())))
+    return _listed(changes(existing.must_match, requested.must_match, _recorded(SampleSettings())))
 
 
-def software_differences(standing: Claim, current: dict[str, str]) -> str:
-    return _listed(changes(standing.software, current, {}))
+def software_differences(existing: DatasetSpec, current: dict[str, str]) -> str:
+    return _listed(changes(existing.software, current, {}))
 
 
-def is_other_generator(claim: Claim) -> bool:
-    return claim.identity.get(GENERATOR, GENERATOR_VERSION) != GENERATOR_VERSION
+def is_other_generator(spec: DatasetSpec) -> bool:
+    return spec.identity.get(GENERATOR, GENERATOR_VERSION) != GENERATOR_VERSION
 
 
-def differs_only_in_generator(standing: Claim, wanted: Claim) -> bool:
-    as_then = wanted.model_copy(update={"identity": wanted.identity | {GENERATOR: standing.identity.get(GENERATOR)}})
-    return is_other_generator(standing) and not differences(standing, as_then)
+def differs_only_in_generator(existing: DatasetSpec, requested: DatasetSpec) -> bool:
+    same_generator = requested.model_copy(
+        update={"identity": requested.identity | {GENERATOR: existing.identity.get(GENERATOR)}}
+    )
+    return is_other_generator(existing) and not differences(existing, same_generator)
 
 
-def upgrade_advice(claim: Claim) -> str:
+def upgrade_advice(spec: DatasetSpec) -> str:
     return (
-        f"Only synthgen {claim.software['synthgen']}, as it was installed then, can finish, repair or extend it. "
+        f"Only synthgen {spec.software['synthgen']}, as it was installed then, can finish, repair or extend it. "
         "For more lines without it, generate into a new --out with another --seed, and train on both; "
         "`synthgen export --partial` copies the intact shards."
     )
 
 
-def refuse_other_generator(location: str, standing: Claim) -> None:
-    if is_other_generator(standing):
+def refuse_other_generator(location: str, existing: DatasetSpec) -> None:
+    if is_other_generator(existing):
         raise UserError(
-            f"--out {location} was made by generator version {standing.identity[GENERATOR]}, and this synthgen "
+            f"--out {location} was made by generator version {existing.identity[GENERATOR]}, and this synthgen "
             f"({synthgen.__version__}) has version {GENERATOR_VERSION}, which makes other samples.\n"
-            + upgrade_advice(standing)
+            + upgrade_advice(existing)
         )
 
 
-def refuse_other_software(location: str, standing: Claim, wanted: Claim, beside_other_parts: bool) -> None:
+def refuse_other_software(location: str, existing: DatasetSpec, requested: DatasetSpec, with_other_parts: bool) -> None:
     """The probe is compared only across software: pixels also differ between CPU models, which one job may mix."""
-    if changed := software_differences(standing, wanted.software):
+    if changed := software_differences(existing, requested.software):
         begun = f"--out {location} was begun with other software: {changed}."
-        if standing.probe != wanted.probe:
-            raise UserError(f"{begun} This makes other samples.\n{upgrade_advice(standing)}")
-        if beside_other_parts:
+        if existing.probe != requested.probe:
+            raise UserError(f"{begun} This makes other samples.\n{upgrade_advice(existing)}")
+        if with_other_parts:
             raise UserError(f"{begun}\nInstall the same versions for every --part, or finish it without --part.")
 
 
@@ -119,9 +121,9 @@ def _recorded(settings: SampleSettings) -> dict[str, Any]:
     return flattened(settings.model_dump(mode="json", include=SampleSettings.model_fields.keys() - PATH_SETTINGS))
 
 
-def _probe(recipe: Recipe) -> str:
+def _probe(inputs: Inputs) -> str:
     """A hash of the first samples, as the CPU makes them."""
-    samples = map(SampleMaker(recipe).make, range(PROBE_SAMPLES))
+    samples = LineGenerator.from_inputs(inputs).generate(range(PROBE_SAMPLES))
     return hashlib.sha256(b"".join(sample.label.encode() + sample.jpeg for sample in samples)).hexdigest()
 
 

@@ -15,6 +15,9 @@ class Span(NamedTuple):
     def size(self) -> int:
         return self.stop - self.start
 
+    def __str__(self) -> str:
+        return f"samples {self.start} to {self.stop - 1}"
+
 
 @dataclass(frozen=True)
 class Shard:

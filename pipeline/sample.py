@@ -1,7 +1,12 @@
-"""A sample on its way through the stages."""
+"""A sample at each step of its making."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
+from io import BytesIO
 from typing import Any
+
+import numpy as np
+from PIL import Image
 
 from synthgen.renderers.arrays import Floats, Rgb, Skeleton
 from synthgen.renderers.compositing.paper import Paper
@@ -9,7 +14,7 @@ from synthgen.renderers.compositing.pen import Pen
 
 
 @dataclass(frozen=True)
-class Sketch:
+class SkeletonSample:
     """A label and its skeleton."""
 
     index: int
@@ -19,14 +24,14 @@ class Sketch:
     skeleton: Skeleton
     boxes: Floats | None  # (characters, 4) left, top, right, bottom; None where the ink has no character boundaries
     hanzi_size: float  # in pixels
-    draws: dict[str, Any]  # the random choices so far, fit for JSON
+    draws: dict[str, Any]  # the random choices so far, as JSON types
 
 
 @dataclass(frozen=True)
-class Draft:
-    """A sketch with its pen and paper."""
+class RenderInput:
+    """A skeleton with the pen and paper of one style."""
 
-    sketch: Sketch
+    line: SkeletonSample
     style: Rgb  # what the network sees: a swatch of the pen, of the skeleton's size
     pen: Pen
     paper: Paper
@@ -36,15 +41,22 @@ class Draft:
 
 @dataclass(frozen=True)
 class Sample:
+    """A finished line. The fields are the dataset's columns, and the JPEG that its shard holds."""
+
     index: int
     label: str
-    jpeg: bytes
+    jpeg: bytes = field(repr=False)
     width: int
     height: int
     writer: str
     ink_source: str
     style_source: str
-    boxes: list[list[int]] | None  # one per character of the label, spaces included
-    draws: dict[str, Any]
+    boxes: list[list[int]] | None = field(repr=False)  # one per character of the label, spaces included
+    draws: dict[str, Any] = field(repr=False)
     rejections: tuple[str, ...]  # why each earlier rendering failed the check
     painted: bool  # made without the network
+
+    @cached_property
+    def image(self) -> Rgb:
+        """The decoded JPEG: (height, width, 3) RGB uint8."""
+        return np.array(Image.open(BytesIO(self.jpeg)))

@@ -4,12 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from synthgen.configs.errors import UserError
     from synthgen.dataset import LineDataset
     from synthgen.models.renderer import Renderer
+    from synthgen.pipeline.generator import LineGenerator
+    from synthgen.pipeline.sample import Sample
 
 __version__ = "0.2.0"
-__all__ = ["LineDataset", "Renderer"]
-_MODULES = {"LineDataset": "synthgen.dataset", "Renderer": "synthgen.models.renderer"}
+__all__ = ["LineDataset", "LineGenerator", "Renderer", "Sample", "UserError"]
+_MODULES = {
+    "LineDataset": "synthgen.dataset",
+    "Renderer": "synthgen.models.renderer",
+    "LineGenerator": "synthgen.pipeline.generator",
+    "Sample": "synthgen.pipeline.sample",
+    "UserError": "synthgen.configs.errors",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -19,7 +19,7 @@ from synthgen.commands.verify import verify
 from synthgen.configs.errors import UserError
 from synthgen.configs.privacy import CREDENTIALS_ADVICE, holds_secret, without_secrets
 from synthgen.pipeline.errors import JobError
-from synthgen.pipeline.runtime.streams import repair_standard_streams
+from synthgen.pipeline.streams import repair_standard_streams
 
 app = typer.Typer(
     help="Labelled, photo-like handwritten text lines for training OCR.",

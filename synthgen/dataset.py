@@ -13,9 +13,9 @@ import lmdb
 from PIL import Image
 
 from synthgen.configs.errors import UserError
-from synthgen.pipeline.storage.finished import readable_shards
 from synthgen.pipeline.storage.folder import lmdb_path, open_dataset
 from synthgen.pipeline.storage.lmdb_file import key, open_lmdb, value_at
+from synthgen.pipeline.storage.readable import readable_shards
 
 MAX_OPEN_SHARDS = 256
 

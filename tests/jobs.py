@@ -14,10 +14,10 @@ from unittest.mock import patch
 import psutil
 
 from synthgen.pipeline import generate
-from synthgen.pipeline.maker import SampleMaker
+from synthgen.pipeline.generator import LineGenerator
 from synthgen.pipeline.plan import gaps
 from synthgen.pipeline.storage.chunks import Chunks, to_table
-from synthgen.pipeline.storage.shards import seal_shard
+from synthgen.pipeline.storage.shards import commit_shard
 
 GENERATE = [sys.executable, "-m", "synthgen", "generate"]
 FAULT_HOOKS = Path(__file__).parent / "faults"
@@ -42,14 +42,14 @@ def contents(folder):
 def build_without_ray(settings):
     """`generate` with the samples made in this process, and a chunk for each gap."""
 
-    def build(job, recipe, folder, found, gpus):
-        chunks, maker = Chunks(folder.store, job.claim.fingerprint), SampleMaker(recipe)
+    def build(job, inputs, folder, found):
+        chunks, generator = Chunks(folder.store, job.spec.fingerprint), LineGenerator.from_inputs(inputs)
         for shard in found.to_build:
             for span in gaps(shard.span, chunks.spans()):
-                chunks.write(span, to_table([maker.make(index) for index in range(*span)]))
-            seal_shard(folder, shard, job.claim.fingerprint)
+                chunks.write(span, to_table(list(generator.generate(range(*span)))))
+            commit_shard(folder, shard, job.spec.fingerprint)
 
-    with patch.object(generate, "_build", build):
+    with patch.object(generate, "_run_on_ray", build):
         generate.generate(settings)
     return Path(settings.out)
 

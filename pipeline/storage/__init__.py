@@ -1,1 +1,1 @@
-"""The output folder: chunks, shards and the receipts that vouch for them. Knows no Ray."""
+"""The output folder: chunks, shards and their receipts. Imports no Ray."""

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from synthgen.configs.privacy import public_member
 from synthgen.pipeline.plan import Span
 from synthgen.pipeline.sample import Sample
-from synthgen.pipeline.storage.store import WORK, Store
+from synthgen.pipeline.storage.stores import WORK, FileStore
 
 SCHEMA = pa.schema(
     [
@@ -46,9 +46,9 @@ def to_table(samples: Sequence[Sample]) -> pa.Table:
 
 
 class Chunks:
-    """Names carry the fingerprint, so a straggler of some other job cannot slip its samples in."""
+    """Names carry the fingerprint, so a leftover worker of another job cannot add its samples."""
 
-    def __init__(self, store: Store, fingerprint: str) -> None:
+    def __init__(self, store: FileStore, fingerprint: str) -> None:
         self.store = store
         self.prefix = f"chunk-{fingerprint[:16]}-"
 

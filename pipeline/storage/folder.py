@@ -11,10 +11,10 @@ from pydantic import BaseModel, ValidationError
 from synthgen.configs.errors import UserError
 from synthgen.configs.generate import parse_location
 from synthgen.pipeline.plan import Plan, Shard, Span, shard_name
-from synthgen.pipeline.storage.records import FORMAT_VERSION, Claim, Receipt, to_json
-from synthgen.pipeline.storage.store import STAGING_PREFIX, WORK, open_store
+from synthgen.pipeline.storage.receipts import FORMAT_VERSION, DatasetSpec, Receipt, to_json
+from synthgen.pipeline.storage.stores import STAGING_PREFIX, WORK, open_store
 
-CLAIM = "receipts/job.json"
+SPEC = "receipts/job.json"
 EXTENSION = "receipts/extension.json"
 MANIFEST = "manifest.json"
 CHARSET = "charset.txt"
@@ -35,7 +35,7 @@ def receipt_path(number: int) -> str:
 
 
 def repair_path(number: int) -> str:
-    """While this file exists, the shard's receipt does not seal it."""
+    """While this file exists, the shard counts as uncommitted despite its receipt."""
     return f"{WORK}/repair-{shard_name(number)}"
 
 
@@ -45,24 +45,25 @@ class DatasetFolder:
         self.store = open_store(location)
 
     def write(self, path: str, content: bytes | BaseModel, replace: bool = True) -> None:
-        data = content if isinstance(content, bytes) else to_json(content.model_dump(mode="json", exclude_none=True))
-        self.store.put(path, BytesIO(data), replace)
+        if isinstance(content, BaseModel):
+            content = to_json(content.model_dump(mode="json", exclude_none=True, by_alias=True))
+        self.store.put(path, BytesIO(content), replace)
 
-    def claim(self) -> Claim | None:
-        data = self.store.read(CLAIM)
+    def spec(self) -> DatasetSpec | None:
+        data = self.store.read(SPEC)
         if data is None:
             return None
         self.refuse_newer_format(data)
         try:
-            return Claim.model_validate(json.loads(data))
+            return DatasetSpec.model_validate(json.loads(data))
         except ValueError:
-            raise UserError(f"{self.location}/{CLAIM} is damaged. Restore it, or generate into a new folder.") from None
+            raise UserError(f"{self.location}/{SPEC} is damaged. Restore it, or generate into a new folder.") from None
 
-    def require_claim(self) -> Claim:
+    def require_spec(self) -> DatasetSpec:
         self.refuse_newer_format(self.store.read(MANIFEST))
-        if claim := self.claim():
-            return claim
-        raise UserError(f"{self.location} is not a synthgen dataset: it has no {CLAIM}. Give generate's --out folder.")
+        if spec := self.spec():
+            return spec
+        raise UserError(f"{self.location} is not a synthgen dataset: it has no {SPEC}. Give generate's --out folder.")
 
     def refuse_newer_format(self, data: bytes | None) -> None:
         with suppress(ValueError, TypeError, KeyError):
@@ -78,8 +79,8 @@ class DatasetFolder:
         except ValidationError:
             return None
 
-    def is_sealed(self, shard: Shard, fingerprint: str) -> bool:
-        """Also where a run with a larger n has made the shard longer: that must not be undone."""
+    def is_committed(self, shard: Shard, fingerprint: str) -> bool:
+        """True also if a run with a larger n has made the shard longer, which must not be undone."""
         receipt = self.receipt(shard.number)
         if receipt is None or receipt.fingerprint != fingerprint:
             return False
@@ -87,7 +88,7 @@ class DatasetFolder:
         return covers and self.store.size(repair_path(shard.number)) is None
 
     def published(self, shards: list[Shard], fingerprint: str) -> list[Shard]:
-        """Those with a receipt, each as far as it reaches. Their files are not checked."""
+        """The shards with a receipt, each cut to the range that it records. Their files are not checked."""
         return [
             Shard(shard.number, Span(receipt.start, min(receipt.stop, shard.span.stop)))
             for shard in shards
@@ -98,7 +99,7 @@ class DatasetFolder:
     def repairs(self) -> set[str]:
         return {f"{WORK}/{name}" for name in self.store.names(WORK) if name.startswith("repair-")}
 
-    def is_handed_over(self) -> bool:
+    def has_manifest(self) -> bool:
         return bool(self.store.size(MANIFEST))
 
     def size_before_extension(self) -> int | None:
@@ -111,22 +112,22 @@ class DatasetFolder:
         matches = (re.fullmatch(r"shard-(\d{5})(\.json)?", name) for name in self.store.names(folder))
         return [int(match[1]) for match in matches if match]
 
-    def samples_held(self, claim: Claim) -> int:
+    def samples_held(self, spec: DatasetSpec) -> int:
         """The smallest n that takes in every published shard."""
         last = max(self.shard_numbers("lmdb") + self.shard_numbers("receipts"), default=None)
         if last is None:
             return 0
         receipt = self.receipt(last)
-        return receipt.stop if receipt and receipt.fingerprint == claim.fingerprint else last * claim.shard_size + 1
+        return receipt.stop if receipt and receipt.fingerprint == spec.fingerprint else last * spec.shard_size + 1
 
-    def plan(self, claim: Claim) -> Plan:
-        """The latest run's plan, unless a run beside it has published more."""
-        last = Plan(claim.n, claim.shard_size).shard_count - 1
+    def plan(self, spec: DatasetSpec) -> Plan:
+        """The latest run's plan, unless a concurrent run has published more."""
+        last = Plan(spec.n, spec.shard_size).shard_count - 1
         reach = (self.receipt(number) for number in self.shard_numbers("receipts") if number >= last)
-        stops = [receipt.stop for receipt in reach if receipt and receipt.fingerprint == claim.fingerprint]
-        return Plan(max([claim.n, *stops]), claim.shard_size)
+        stops = [receipt.stop for receipt in reach if receipt and receipt.fingerprint == spec.fingerprint]
+        return Plan(max([spec.n, *stops]), spec.shard_size)
 
-    def sweep_work(self) -> None:
+    def clean_work_folder(self) -> None:
         for name in self.store.names(WORK):
             if name.startswith(WORK_PREFIXES):
                 self.store.remove(f"{WORK}/{name}")

@@ -1,4 +1,4 @@
-"""Seals a shard: builds it from its chunks on local disk, then publishes it, receipt last."""
+"""Commits a shard: builds it from its chunks on local disk, then publishes it, receipt last."""
 
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -16,27 +16,27 @@ from synthgen.pipeline.plan import Shard
 from synthgen.pipeline.storage.chunks import ChunkLostError, Chunks
 from synthgen.pipeline.storage.folder import DatasetFolder, lmdb_path, receipt_path, repair_path, rows_path
 from synthgen.pipeline.storage.lmdb_file import LmdbWriter, key
-from synthgen.pipeline.storage.records import FileDigest, Receipt, ShardFiles, Tally
+from synthgen.pipeline.storage.receipts import FileDigest, Receipt, SampleStats, ShardFiles
 
 BATCH = 500  # Fixed, so that a shard's bytes do not depend on how its chunks were cut.
 
 
-def seal_shard(folder: DatasetFolder, shard: Shard, fingerprint: str) -> None:
-    """Safe to repeat or to run twice at once. A shard whose chunks are not all there stays unsealed."""
+def commit_shard(folder: DatasetFolder, shard: Shard, fingerprint: str) -> None:
+    """Safe to repeat or to run twice at once. A shard whose chunks are not all there stays uncommitted."""
     chunks = Chunks(folder.store, fingerprint)
-    if not folder.is_sealed(shard, fingerprint):
+    if not folder.is_committed(shard, fingerprint):
         with tempfile.TemporaryFile() as rows:
-            writer, database = _nameless_lmdb()
+            writer, database = _unlinked_lmdb()
             with database, closing(writer):
                 try:
-                    tally = _fill(writer, rows, shard, _rebatch(chunks.read(shard.span)))
+                    stats = _fill(writer, rows, shard, _rebatch(chunks.read(shard.span)))
                 except ChunkLostError:
                     return
-                _publish(folder, shard, fingerprint, database, rows, tally)
+                _publish(folder, shard, fingerprint, database, rows, stats)
     chunks.remove(shard.span)
 
 
-def _nameless_lmdb() -> tuple[LmdbWriter, BinaryIO]:
+def _unlinked_lmdb() -> tuple[LmdbWriter, BinaryIO]:
     """Unlinked at once, so that a killed writer leaves nothing. LMDB cannot be written on NFS, hence not in place."""
     with tempfile.TemporaryDirectory(prefix="synthgen-") as scratch:
         file = Path(scratch, "data.mdb")
@@ -54,8 +54,8 @@ def _rebatch(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
         yield waiting
 
 
-def _fill(writer: LmdbWriter, rows: BinaryIO, shard: Shard, batches: Iterable[pa.Table]) -> Tally:
-    tally, parquet = Tally(), None
+def _fill(writer: LmdbWriter, rows: BinaryIO, shard: Shard, batches: Iterable[pa.Table]) -> SampleStats:
+    stats, parquet = SampleStats(), None
     try:
         for batch in batches:
             keys = [key("image", writer.count + 1 + offset).decode() for offset in range(len(batch))]
@@ -64,7 +64,7 @@ def _fill(writer: LmdbWriter, rows: BinaryIO, shard: Shard, batches: Iterable[pa
             parquet = parquet or pq.ParquetWriter(rows, table.schema, compression="zstd")
             parquet.write_table(table)
             writer.add(zip(*(batch[name].to_pylist() for name in ("jpeg", "label", "width", "height")), strict=True))
-            tally.add(Tally.of(table))
+            stats.add(SampleStats.of(table))
     except lmdb.Error as error:  # On a full disk LMDB says only "Input/output error".
         raise JobError(
             f"Cannot build {shard.name} in {tempfile.gettempdir()} ({error}). Free some space there, or set TMPDIR."
@@ -72,16 +72,16 @@ def _fill(writer: LmdbWriter, rows: BinaryIO, shard: Shard, batches: Iterable[pa
     finally:
         if parquet:
             parquet.close()
-    return tally
+    return stats
 
 
 def _publish(
-    folder: DatasetFolder, shard: Shard, fingerprint: str, database: BinaryIO, rows: BinaryIO, tally: Tally
+    folder: DatasetFolder, shard: Shard, fingerprint: str, database: BinaryIO, rows: BinaryIO, stats: SampleStats
 ) -> None:
     files = ShardFiles(lmdb=FileDigest.of(database), rows=FileDigest.of(rows))
-    claim = folder.claim()
+    spec = folder.spec()
     # While this was built, the folder may have been deleted and begun anew, or the shard published by another run.
-    if not claim or claim.fingerprint != fingerprint or folder.is_sealed(shard, fingerprint):
+    if not spec or spec.fingerprint != fingerprint or folder.is_committed(shard, fingerprint):
         return
     earlier = folder.receipt(shard.number)
     if earlier and (earlier.fingerprint, earlier.start) == (fingerprint, shard.span.start):
@@ -99,7 +99,7 @@ def _publish(
     folder.store.put(rows_path(shard.number), rows)
     folder.store.put(lmdb_path(shard.number), database)
     receipt = Receipt(
-        fingerprint=fingerprint, **shard.span._asdict(), **dict(files), tally=tally, software=claim.software
+        fingerprint=fingerprint, **shard.span._asdict(), **dict(files), stats=stats, software=spec.software
     )
     folder.write(receipt_path(shard.number), receipt)
     folder.store.remove(repair_path(shard.number))

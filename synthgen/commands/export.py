@@ -22,7 +22,7 @@ def export(
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
 
     from synthgen.configs.errors import UserError
-    from synthgen.pipeline.handover.export import export_dataset
+    from synthgen.pipeline.outputs.export import export_dataset
     from synthgen.pipeline.storage.folder import open_dataset
 
     if "://" in out:

@@ -23,14 +23,15 @@ def preview(
     """Draw the first samples that `generate` would make on one sheet, and print their labels."""
     from synthgen.configs.base import load_settings
     from synthgen.configs.generate import GenerateSettings
+    from synthgen.pipeline.generator import LineGenerator
+    from synthgen.pipeline.inputs import Inputs
     from synthgen.pipeline.preview import preview_sheet
-    from synthgen.pipeline.recipe import Recipe
     from synthgen.renderers.sheet import require_sheet_path, save_picture
 
     require_sheet_path(out)
     flags: dict[str, Any] = {"ink": ink, "text": text, "styles": styles, "model": model, "seed": seed}
     flags |= {"language": language, "text_column": text_column, "encoding": encoding}
     settings = load_settings(GenerateSettings, [config], n=n, **flags)
-    sheet, labels = preview_sheet(Recipe.open(settings, settings.workers), n, steps)
+    sheet, labels = preview_sheet(LineGenerator.from_inputs(Inputs.open(settings)), steps)
     save_picture(out, sheet)
     print(*labels, sep="\n")

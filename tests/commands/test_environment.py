@@ -10,7 +10,7 @@ from jobs import Run
 from tools import program, unshared
 
 from synthgen import LineDataset
-from synthgen.pipeline.runtime.limits import failure_cause
+from synthgen.pipeline.ray.limits import failure_cause
 
 SYNTHGEN = [sys.executable, "-m", "synthgen"]
 DATASET = Path(__file__).parents[1] / "fixtures/0.1.0/dataset"

@@ -40,37 +40,34 @@ def die(name):
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-def run_dry(index):
-    raise ValueError("the ink ran dry")
+def break_workers(workers):
+    from synthgen.pipeline import generator as generator_module
 
-
-def break_stages(stages):
-    steps, folder = stages.Steps, stages.DatasetFolder
-    start, draft, render, store = steps.__init__, steps.draft, steps.render, steps.store
-    open_engine, write = stages.open_engine, folder.write
+    worker, generator, folder = workers.Worker, workers.LineGenerator, workers.DatasetFolder
+    start, store, choose_style, finish = worker.__init__, worker.store, generator.choose_style, generator.finish
+    open_engine, write = generator_module.open_engine, folder.write
 
     def noted_start(self, job):
-        note(next(kind.__name__ for kind in type(self).__mro__ if kind.__module__ == stages.__name__))
+        note(next(kind.__name__ for kind in type(self).__mro__ if kind.__module__ == workers.__name__))
         start(self, job)
 
-    def broken_draft(self, index):
+    def broken_prepare(self, line, attempt):
+        index = line.index
         for name in ("kill-worker", "kill-worker-once"):
             if fault(name) == index:
                 die(name)
         if fault("raise") == index:
-            self.maker.sketch = run_dry
+            raise ValueError("the ink ran dry")
         if (first := fault("hold-workers")) is not None and index >= first:
             hold("hold-workers")
         if index % 10 == 0:
-            note("draft", index=index)
-        return draft(self, index)
+            note("prepare", index=index)
+        return choose_style(self, line, attempt)
 
-    def broken_render(self, drafts):
-        images = render(self, drafts)
-        for draft, image in zip(drafts, images, strict=True):
-            if fault("blank") in (draft.sketch.index, "all"):
-                image[:] = 255
-        return images
+    def broken_finish(self, item, rendered):
+        if fault("blank") in (item.line.index, "all"):
+            rendered[:] = 255
+        return finish(self, item, rendered)
 
     def noted_store(self, span, samples):
         note("store")
@@ -85,20 +82,24 @@ def break_stages(stages):
                 hold("hold-writer")
         write(self, path, content, **options)
 
-    def open_any_engine(model, settings, device, threads):
-        return open_engine(model, settings, "cpu" if fault("pretend-gpu") else device, threads)
+    def open_any_engine(model, settings, device):
+        note("engine", device=device, runtime=settings.runtime)
+        return open_engine(model, settings, "cpu" if fault("pretend-gpu") else device)
 
-    steps.__init__, steps.draft, steps.render, steps.store = noted_start, broken_draft, broken_render, noted_store
-    stages.open_engine, folder.write = open_any_engine, broken_write
+    worker.__init__, worker.store = noted_start, noted_store
+    generator.choose_style, generator.finish = broken_prepare, broken_finish
+    generator_module.open_engine, folder.write = open_any_engine, broken_write
 
 
 class AfterImport:
     def find_spec(self, name, path, target=None):
-        if name != "synthgen.pipeline.runtime.stages":
+        if name != "synthgen.pipeline.ray.workers" or "--node-ip-address" not in " ".join(
+            sys.orig_argv
+        ):  # not the driver
             return None
         spec = PathFinder.find_spec(name, path)
         execute = spec.loader.exec_module
-        spec.loader.exec_module = lambda module: (execute(module), break_stages(module))
+        spec.loader.exec_module = lambda module: (execute(module), break_workers(module))
         return spec
 
 

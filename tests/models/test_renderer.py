@@ -6,10 +6,8 @@ import numpy as np
 import pytest
 
 from synthgen import Renderer
-from synthgen.configs.sample import SampleSettings
 from synthgen.models.evaluation.fidelity import add_faint_writing, grain_kept, residue
-from synthgen.pipeline.maker import SampleMaker
-from synthgen.pipeline.recipe import Recipe
+from synthgen.pipeline.generator import LineGenerator
 from synthgen.renderers.compositing.check import find_fault
 from synthgen.renderers.compositing.fit import fit_style
 from synthgen.renderers.compositing.marks import darkest_channel, darkness
@@ -25,8 +23,8 @@ def renderer():
 def sketch(tmp_path_factory):
     text = tmp_path_factory.mktemp("text") / "text.txt"
     text.write_text("警察餐露霸赢藏疆天地玄黄宇宙洪荒日月盈昃辰宿列张寒来暑往秋收\n", encoding="utf-8")
-    settings = SampleSettings(text=text, max_length=30, hand={"variation": 0, "neighbours": 0, "fill": (0.8, 0.8)})
-    return SampleMaker(Recipe.open(settings)).sketch(0)
+    lines = LineGenerator(1, text=text, max_length=30, hand={"variation": 0, "neighbours": 0, "fill": (0.8, 0.8)})
+    return lines.prepare(0).line
 
 
 def dense_style(sketch, pen, width=3.5):

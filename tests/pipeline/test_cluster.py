@@ -75,7 +75,7 @@ def test_what_only_the_driver_can_see_is_found_before_any_work(cluster, config, 
     command = unshared("mount", script, *GENERATE, "--config", config, "--address", cluster.address, *flags)
     stderr = Run(command, cluster.env, cwd=tmp_path).finish(code=2)
     assert "cannot run this job" in stderr and message in stderr
-    assert not cluster.faults.seen("draft")
+    assert not cluster.faults.seen("prepare")
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["differs.txt", "private"]
 
 
@@ -96,10 +96,12 @@ def test_every_gpu_gets_its_actors_and_no_cpu_work(cluster, network_run, tmp_pat
     command = [shutil.which(name, path=Path(sys.executable).parent), *entry, *network_run.flags]
     Run([*command, "--out", tmp_path / "out"], cluster.env | {"RAY_ADDRESS": cluster.address}).finish()
 
-    actors = faults.entries("RenderSamples")
-    assert len(actors) == 4 and len(faults.seen("RenderSamples", "node")) == 2
+    actors = faults.entries("GpuWorker")
+    assert len(actors) == 4 and len(faults.seen("GpuWorker", "node")) == 2
     assert all(actor["gpus"] for actor in actors)
-    cpu_work = faults.entries("draft") + faults.entries("store")
+    on_gpu = [entry["pid"] for entry in faults.entries("engine") if entry["device"] == "cuda"]
+    assert set(on_gpu) <= faults.seen("GpuWorker") and len(faults.entries("engine")) == len(faults.seen("engine"))
+    cpu_work = faults.entries("prepare") + faults.entries("store")
     assert cpu_work and not any(entry["gpus"] for entry in cpu_work)
     assert contents(tmp_path / "out") == contents(network_run.out)
 

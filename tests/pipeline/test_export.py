@@ -11,13 +11,13 @@ from synthgen import LineDataset
 from synthgen.configs.base import load_settings
 from synthgen.configs.errors import UserError
 from synthgen.configs.generate import GenerateSettings
-from synthgen.pipeline.handover.export import export_dataset
+from synthgen.pipeline.outputs.export import export_dataset
 from synthgen.pipeline.storage.folder import DatasetFolder
 from synthgen.pipeline.storage.lmdb_file import read_samples
 
 KILLED_EXPORT = """
 import os, pathlib, sys
-from synthgen.pipeline.handover.export import DatasetFolder, export_dataset
+from synthgen.pipeline.outputs.export import DatasetFolder, export_dataset
 dataset, out, moves = sys.argv[1:]
 left, rename = int(moves), pathlib.Path.rename
 def rename_or_die(source, target):

@@ -47,7 +47,7 @@ def test_ctrl_c_then_sigterm_then_a_killed_driver_then_two_commands_at_once(gene
     faults.set("hold-writer", 120)
     run = generate(out, env=faults.env)
     run.until(lambda: faults.seen("hold-writer") and faults.seen("hold-workers"))
-    assert min(entry["index"] for entry in faults.entries("draft")) >= 70, "finished work was done again"
+    assert min(entry["index"] for entry in faults.entries("prepare")) >= 70, "finished work was done again"
     family = run.family()
     run.process.kill()
     faults.clear()  # The writer and the workers go on publishing with no driver.
@@ -75,7 +75,7 @@ def test_a_full_disk_stops_the_job_and_loses_nothing(generate, config, reference
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        ("raise", "Drafting sample 3 failed: ValueError: the ink ran dry"),
+        ("raise", "failed: ValueError: the ink ran dry (in sample 3)"),
         ("kill-worker", "begins at sample 0. Its worker keeps dying"),
     ],
 )

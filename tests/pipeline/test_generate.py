@@ -11,8 +11,7 @@ from PIL import Image
 
 from synthgen.configs.base import load_settings
 from synthgen.configs.generate import GenerateSettings
-from synthgen.pipeline.maker import SampleMaker
-from synthgen.pipeline.recipe import Recipe
+from synthgen.pipeline.generator import LineGenerator
 from synthgen.pipeline.storage.lmdb_file import read_samples
 
 
@@ -78,20 +77,21 @@ def test_nothing_listens_or_calls_beyond_loopback(network_run):
 
 
 def test_one_text_on_two_workers_gives_different_images_and_another_seed_others(network_run):
-    assert len(network_run.faults.seen("MakeSamples")) == 2
+    assert len(network_run.faults.seen("CpuWorker")) == 2
     made = images(network_run.out)
     assert len(set(made)) == 100
     text = network_run.flags[-1]
-    same, other = (SampleMaker(Recipe.open(GenerateSettings(n=100, text=text, seed=seed))) for seed in (0, 1))
-    assert same.make(99).jpeg == made[99]
-    assert not {other.make(index).jpeg for index in range(100)} & set(made)
+    same, other = (LineGenerator(n=100, text=text, seed=seed) for seed in (0, 1))
+    assert same[99].jpeg == made[99]
+    assert not {sample.jpeg for sample in other} & set(made)
 
 
 def test_a_sample_that_fails_to_render_is_redone_and_counted(network_run):
     rows = pq.read_table(network_run.out / "samples").to_pylist()
     manifest = json.loads((network_run.out / "manifest.json").read_bytes())
     assert [row["label"] for row in rows] == ["天气很好"] * 100
-    assert rows[5]["rejections"]
+    assert rows[5]["rejections"] and not rows[5]["painted"]
+    assert len(network_run.faults.entries("engine")) == 2, "a retry opened another engine"
     assert sum(manifest["rejections"].values()) == sum(len(row["rejections"]) for row in rows)
     assert manifest["painted"] == sum(row["painted"] for row in rows)
     assert f"{manifest['failed_check']} failed the check" in network_run.stderr

@@ -14,7 +14,7 @@ from synthgen.configs.errors import UserError
 from synthgen.configs.generate import GenerateSettings
 from synthgen.configs.privacy import holds_secret, without_secrets
 from synthgen.configs.train import TrainSettings
-from synthgen.pipeline.handover.export import export_dataset
+from synthgen.pipeline.outputs.export import export_dataset
 from synthgen.pipeline.storage.folder import DatasetFolder
 
 ADDRESSES = [

@@ -18,11 +18,11 @@ from synthgen.configs.errors import UserError
 from synthgen.configs.generate import GenerateSettings
 from synthgen.pipeline import fingerprint
 from synthgen.pipeline.generate import generate
-from synthgen.pipeline.handover.export import export_dataset
-from synthgen.pipeline.storage.audit import audit
+from synthgen.pipeline.outputs.export import export_dataset
 from synthgen.pipeline.storage.folder import DatasetFolder
 from synthgen.pipeline.storage.lmdb_file import read_samples
-from synthgen.pipeline.storage.store import LocalStore
+from synthgen.pipeline.storage.stores import LocalStore
+from synthgen.pipeline.storage.verify import verify_dataset
 
 OLD = Path(__file__).parents[1] / "fixtures/0.1.0"
 NEW_SETTING = (
@@ -30,7 +30,7 @@ NEW_SETTING = (
     "class CameraSettings(Settings):\n",
     "class CameraSettings(Settings):\n    glare: int = 0\n",
 )
-OTHER_SAMPLES = ("pipeline/maker.py", "CAMERA = 103", "CAMERA = 104")
+OTHER_SAMPLES = ("pipeline/generator.py", "CAMERA = 103", "CAMERA = 104")
 
 
 def stored_labels(dataset):
@@ -195,4 +195,4 @@ def test_an_unfinished_dataset_is_read_only_on_request(small, tmp_path):
     exported = [label for _, label, *_ in export(out, tmp_path / "export", partial=True)]
     assert exported == labels(out, partial=True) == every[:4] + every[8:]
     folder = DatasetFolder(str(out))
-    assert audit(folder, folder.claim()).faults == ["shard-00001: missing (no receipt)"]
+    assert verify_dataset(folder, folder.spec()).faults == ["shard-00001: missing (no receipt)"]

@@ -9,42 +9,42 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from synthgen.pipeline.plan import Shard, Span
-from synthgen.pipeline.storage.audit import shard_faults
 from synthgen.pipeline.storage.chunks import SCHEMA, Chunks
 from synthgen.pipeline.storage.folder import MANIFEST, DatasetFolder, lmdb_path, repair_path, rows_path
 from synthgen.pipeline.storage.lmdb_file import read_samples
 from synthgen.pipeline.storage.shards import BATCH
+from synthgen.pipeline.storage.verify import shard_faults
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Survey:
+class ResumeState:
     to_build: list[Shard]
     damaged: dict[Shard, str]
     short: list[Shard]  # intact, but made for a smaller n
-    whole: list[Shard]
+    complete: list[Shard]
 
 
-def survey(folder: DatasetFolder, share: list[Shard], fingerprint: str) -> Survey:
-    """Reads every published shard of `share`, and writes nothing."""
-    published = folder.published(share, fingerprint)
+def scan_shards(folder: DatasetFolder, shards: list[Shard], fingerprint: str) -> ResumeState:
+    """Reads every published shard of `shards`, and writes nothing."""
+    published = folder.published(shards, fingerprint)
     if published:
-        log.info(f"Checking the {len(published):,} of {len(share):,} shards that are already there.")
+        log.info(f"Checking the {len(published):,} of {len(shards):,} shards that are already there.")
     damaged = dict(shard_faults(folder, published, fingerprint))
     intact = set(published) - damaged.keys()
-    return Survey(
-        to_build=[shard for shard in share if shard not in intact],
+    return ResumeState(
+        to_build=[shard for shard in shards if shard not in intact],
         damaged=damaged,
-        short=list(intact.difference(share)),
-        whole=[shard for shard in share if shard in intact],
+        short=list(intact.difference(shards)),
+        complete=[shard for shard in shards if shard in intact],
     )
 
 
-def prepare(folder: DatasetFolder, found: Survey, fingerprint: str) -> None:
-    """A damaged shard keeps its receipt, to hold the repair against. A short one keeps its samples."""
+def prepare_resume(folder: DatasetFolder, found: ResumeState, fingerprint: str) -> None:
+    """Marks damaged shards for repair, keeping their receipts to compare with, and turns short shards into chunks."""
     marked = folder.repairs()
-    for shard in found.whole:
+    for shard in found.complete:
         if repair_path(shard.number) in marked:  # restored by hand
             folder.store.remove(repair_path(shard.number))
     if found.to_build:

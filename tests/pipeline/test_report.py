@@ -16,8 +16,8 @@ from jobs import build_without_ray
 from tools import library, program
 
 from synthgen.configs.generate import GenerateSettings
-from synthgen.pipeline.handover.trainers import trainer_settings
-from synthgen.pipeline.storage.records import Tally
+from synthgen.pipeline.outputs.trainers import trainer_settings
+from synthgen.pipeline.storage.receipts import SampleStats
 
 LABELS = [
     "天" * 24,
@@ -155,8 +155,8 @@ def test_dtrb_arguments_survive_a_shell_and_its_unescaped_regex(dataset, setting
 
 @pytest.mark.parametrize("characters", ["${", "+-9", "]", "\\d", "\\]-^", "no", "-", "AZ "])
 def test_any_charset_means_just_itself(characters):
-    tally = Tally(widest=100, lengths={3: 1}, characters=dict.fromkeys(characters, 1))
-    texts = {found.trainer: found.text for found in trainer_settings(1, 64, tally)}
+    stats = SampleStats(widest=100, lengths={3: 1}, characters=dict.fromkeys(characters, 1))
+    texts = {found.trainer: found.text for found in trainer_settings(1, 64, stats)}
     charset = yaml.safe_load(texts["PARSeq"])["model"]["charset_train"]
     assert sorted(charset) == sorted(characters) and "${" not in charset
     alphabet = shlex.split(texts["deep-text-recognition-benchmark"])[-1].removeprefix("--character=")

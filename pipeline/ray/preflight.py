@@ -7,10 +7,10 @@ from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from synthgen.configs.errors import UserError
-from synthgen.pipeline.runtime.job import Job
-from synthgen.pipeline.runtime.stages import Steps
+from synthgen.pipeline.ray.job import Job
+from synthgen.pipeline.ray.workers import GpuWorker
 from synthgen.pipeline.storage.folder import MANIFEST, DatasetFolder
-from synthgen.pipeline.storage.store import WORK
+from synthgen.pipeline.storage.stores import WORK
 
 
 def working_nodes() -> dict[str, str]:
@@ -23,7 +23,7 @@ def working_nodes() -> dict[str, str]:
 
 
 def _check_node(job: Job, probe: str) -> None:
-    job.open_recipe()
+    job.open_inputs()
     job.open_folder().write(probe, b"written by a worker")
 
 
@@ -44,7 +44,7 @@ def preflight(job: Job, folder: DatasetFolder) -> None:
             if node not in working_nodes():  # Pre-empted just now; the others can do its share.
                 continue
             raise UserError(f"Node {name} cannot run this job: {str(error).strip().splitlines()[0]}") from None
-        # A copy of the folder passes the worker's own check, but not this one. A finished twin run sweeps probes away.
+        # A copy of the folder passes only the worker's own check. A concurrent run deletes probes as it ends.
         if folder.store.size(probe) is None and not folder.store.size(MANIFEST):
             raise UserError(f"Node {name} has its own {folder.location}. All nodes must share --out.")
         folder.store.remove(probe)
@@ -52,7 +52,7 @@ def preflight(job: Job, folder: DatasetFolder) -> None:
 
 def _open_engine(job: Job) -> str | None:
     try:
-        Steps(job).engine  # noqa: B018
+        GpuWorker(job).generator.engine  # noqa: B018
     except UserError as error:
         return str(error)
     return None

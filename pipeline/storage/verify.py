@@ -1,4 +1,4 @@
-"""Holds shards against their receipts. Never opens them as LMDB, since a truncated one kills its reader."""
+"""Checks shards against their receipts. Never opens them as LMDB, since a truncated one kills its reader."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +15,7 @@ from synthgen.pipeline.storage.folder import (
     receipt_path,
     rows_path,
 )
-from synthgen.pipeline.storage.records import Claim, FileDigest
+from synthgen.pipeline.storage.receipts import DatasetSpec, FileDigest
 
 
 def shard_fault(folder: DatasetFolder, shard: Shard, fingerprint: str, read_all: bool = True) -> str | None:
@@ -58,15 +58,15 @@ def shard_faults(
         yield from ((shard, fault) for shard, fault in zip(shards, faults, strict=True) if fault)
 
 
-class Audit(NamedTuple):
+class Verification(NamedTuple):
     faults: list[str]  # one line for each thing that is wrong
-    intact: list[Shard]  # each as far as its receipt reaches
+    intact: list[Shard]  # each cut to the range that its receipt records
 
 
-def audit(folder: DatasetFolder, claim: Claim, read_all: bool = True) -> Audit:
-    shards = folder.plan(claim).shards()
-    published = folder.published(shards, claim.fingerprint)
-    found = dict(shard_faults(folder, list({*shards, *published}), claim.fingerprint, read_all))
+def verify_dataset(folder: DatasetFolder, spec: DatasetSpec, read_all: bool = True) -> Verification:
+    shards = folder.plan(spec).shards()
+    published = folder.published(shards, spec.fingerprint)
+    found = dict(shard_faults(folder, list({*shards, *published}), spec.fingerprint, read_all))
     faults = [f"{shard.name}: {found[shard]}" for shard in shards if shard in found]
     if not faults:  # These are written after the last shard.
         faults += [f"{name}: missing" for name in (MANIFEST, CHARSET, REPORT) if not folder.store.size(name)]
@@ -74,4 +74,4 @@ def audit(folder: DatasetFolder, claim: Claim, read_all: bool = True) -> Audit:
     for name in folder.store.names("lmdb"):
         if name not in known and not LITTER.fullmatch(name) and folder.store.size(f"lmdb/{name}") is None:
             faults.append(f"lmdb/{name}: not part of this dataset, but trainers would read it; move it away")
-    return Audit(faults, [shard for shard in published if shard not in found])
+    return Verification(faults, [shard for shard in published if shard not in found])

@@ -25,7 +25,7 @@ def temporary_root() -> Path:
     return Path(tempfile.gettempdir() if len(tempfile.gettempdir()) < 24 else "/tmp")
 
 
-def require_room(workers: int) -> None:
+def check_limits(workers: int) -> None:
     """Raises the soft limit on open files, which Ray's processes inherit. Ray can hang below these limits."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     ample = AMPLE_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, AMPLE_OPEN_FILES)
@@ -50,8 +50,8 @@ def failure_cause(scratch: Path, message: str) -> str | None:
     return _full_folder()
 
 
-def explained(scratch: Path, message: str) -> str:
-    """A process with no descriptor left cannot log that, so an unusual limit is mentioned anyway."""
+def with_likely_cause(scratch: Path, message: str) -> str:
+    """The limit that was met, or else `message`. A process without descriptors logs nothing, hence the hint."""
     if cause := failure_cause(scratch, message):
         return cause
     limit = _open_files_limit()
@@ -59,7 +59,7 @@ def explained(scratch: Path, message: str) -> str:
 
 
 @contextmanager
-def stopped_at_limits(scratch: Path) -> Iterator[None]:
+def watch_limits(scratch: Path) -> Iterator[None]:
     """Ray waits for ever for workers that a limit keeps from starting, so the block is interrupted with the cause."""
     done, causes = threading.Event(), []
 

@@ -8,13 +8,15 @@ from synthgen.configs.privacy import public_member, public_name
 from synthgen.configs.sample import SampleSettings
 from synthgen.renderers.files import clean_name
 
+SAMPLE_KEYS = set(SampleSettings.model_fields)
+
 
 def public_settings(settings: SampleSettings) -> dict[str, Any]:
-    return _with_names(settings.model_dump())
+    return _with_names(settings.model_dump(include=SAMPLE_KEYS))
 
 
 def public_provenance(provenance: list[dict[str, Any]], settings: SampleSettings) -> list[dict[str, Any]]:
-    paths = [form for path in _paths(settings.model_dump()) for form in (path, path.resolve())]
+    paths = [form for path in _paths(settings.model_dump(include=SAMPLE_KEYS)) for form in (path, path.resolve())]
     homes = {clean_name(path.name) for path in paths if public_name(path) != path.name}
     return [entry | {"name": "~" if entry["name"] in homes else public_member(entry["name"])} for entry in provenance]
 

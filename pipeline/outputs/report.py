@@ -7,31 +7,31 @@ from typing import Any
 
 import jinja2
 
-from synthgen.pipeline.handover.trainers import LINK, length_limit, trainer_settings
+from synthgen.pipeline.outputs.trainers import LINK, length_limit, trainer_settings
 from synthgen.pipeline.storage.folder import DatasetFolder
 from synthgen.pipeline.storage.lmdb_file import read_samples
-from synthgen.pipeline.storage.records import Tally
+from synthgen.pipeline.storage.receipts import SampleStats
 
 SHOWN_SAMPLES = 24
 SHOWN_CHARACTERS = 60
 FREQUENCY_BANDS = ((1, 9), (10, 99), (100, 999), (1000, None))
 
 
-def render_report(folder: DatasetFolder, manifest: dict[str, Any], tally: Tally) -> str:
+def render_report(folder: DatasetFolder, manifest: dict[str, Any], stats: SampleStats) -> str:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters["number"] = "{:,}".format
     template = environment.from_string((files(__package__) / "report.html").read_text(encoding="utf-8"))
-    ranked = sorted(tally.characters.items(), key=lambda item: (-item[1], item[0]))
+    ranked = sorted(stats.characters.items(), key=lambda item: (-item[1], item[0]))
     return template.render(
         manifest=manifest,
         link=LINK,
-        limit=length_limit(tally),
+        limit=length_limit(stats),
         samples=_first_samples(folder, manifest),
-        lengths=sorted(tally.lengths.items()),
-        bands=_bands(tally),
+        lengths=sorted(stats.lengths.items()),
+        bands=_bands(stats),
         commonest=ranked[:SHOWN_CHARACTERS],
         rarest=ranked[::-1][:SHOWN_CHARACTERS],
-        trainers=trainer_settings(len(manifest["shards"]), manifest["height"], tally),
+        trainers=trainer_settings(len(manifest["shards"]), manifest["height"], stats),
     )
 
 
@@ -46,11 +46,11 @@ def _first_samples(folder: DatasetFolder, manifest: dict[str, Any]) -> list[tupl
     return shown
 
 
-def _bands(tally: Tally) -> list[tuple[str, int]]:
+def _bands(stats: SampleStats) -> list[tuple[str, int]]:
     return [
         (
             f"{low:,} to {high:,}" if high else f"{low:,} or more",
-            sum(low <= count <= (high or count) for count in tally.characters.values()),
+            sum(low <= count <= (high or count) for count in stats.characters.values()),
         )
         for low, high in FREQUENCY_BANDS
     ]

@@ -1,4 +1,4 @@
-"""Fits the job to the Ray that it has been given, and runs it."""
+"""Chooses the device and the chunk size for the running Ray, and starts the executor."""
 
 import logging
 import time
@@ -8,13 +8,14 @@ from typing import TextIO
 import ray
 
 from synthgen.configs.errors import UserError
-from synthgen.pipeline.maker import SampleMaker
+from synthgen.pipeline.errors import error_context
+from synthgen.pipeline.generator import LineGenerator
+from synthgen.pipeline.inputs import Inputs
 from synthgen.pipeline.plan import Shard
-from synthgen.pipeline.recipe import Recipe
-from synthgen.pipeline.runtime.driver import Driver
-from synthgen.pipeline.runtime.flow import pool_size
-from synthgen.pipeline.runtime.job import Job, doing
-from synthgen.pipeline.runtime.preflight import gpu_fault, preflight
+from synthgen.pipeline.ray.executor import Executor
+from synthgen.pipeline.ray.graph import pool_size
+from synthgen.pipeline.ray.job import Job
+from synthgen.pipeline.ray.preflight import gpu_fault, preflight
 from synthgen.pipeline.storage.folder import DatasetFolder
 
 log = logging.getLogger(__name__)
@@ -24,13 +25,13 @@ CHUNK_SAMPLES = 512
 GPU_CHUNK_PIXELS = 16 << 20  # Large, to fill batches and spare the driver; but each pixel travels as seven bytes.
 
 
-def launch(job: Job, recipe: Recipe, folder: DatasetFolder, shards: list[Shard], terminal: TextIO) -> None:
+def launch(job: Job, inputs: Inputs, folder: DatasetFolder, shards: list[Shard], terminal: TextIO) -> None:
     if job.settings.address:
         preflight(job, folder)
     job = _choose_device(job)
     place = "GPU" if job.device == "cuda" else "CPU"
     log.info(f"Building {len(shards):,} shard(s) in {folder.location} with {pool_size(job)} {place} worker(s).")
-    Driver(job, folder, _chunk_size(job, recipe, shards[0].span.start)).run(shards, terminal)
+    Executor(job, folder, _chunk_size(job, inputs, shards[0].span.start)).run(shards, terminal)
 
 
 def _choose_device(job: Job) -> Job:
@@ -48,16 +49,16 @@ def _choose_device(job: Job) -> Job:
     return on_gpu
 
 
-def _chunk_size(job: Job, recipe: Recipe, first: int) -> int:
+def _chunk_size(job: Job, inputs: Inputs, first: int) -> int:
     """Measured, since a line of the `paper` model costs as much as a hundred of `lite`."""
-    maker = SampleMaker(recipe)
-    with doing(f"Making sample {first}"):
+    generator = LineGenerator.from_inputs(inputs)
+    with error_context("Timing the first samples"):
         if job.device == "cuda":
-            pixels = sum(maker.sketch(first + offset).skeleton.size for offset in range(8))
+            pixels = sum(generator.prepare(first + offset).line.skeleton.size for offset in range(8))
             return max(1, min(CHUNK_SAMPLES, GPU_CHUNK_PIXELS * 8 // pixels))
-        maker.make(first)  # loads the model and the inputs
+        next(generator.generate([first]))  # loads the model and the inputs
         count, start = 0, time.thread_time()
         while count < 8 and time.thread_time() - start < 1:
             count += 1
-            maker.make(first + count)
+            next(generator.generate([first + count]))
     return max(1, min(CHUNK_SAMPLES, int(CHUNK_SECONDS * count / (time.thread_time() - start))))

@@ -9,20 +9,20 @@ from filelock import FileLock, Timeout
 
 from synthgen.configs.errors import UserError
 from synthgen.configs.litter import LITTER
-from synthgen.pipeline.storage.admission import absent_folders
+from synthgen.pipeline.storage.spec import missing_folders
 
 STAGING = ".synthgen-partial"
 
 
 @contextmanager
-def filling(out: Path, last: str) -> Iterator[Path]:
+def staged_output(out: Path, last: str) -> Iterator[Path]:
     """Yields a folder to write in, whose entries then move to `out`. Whatever a killed call left is cleared first.
 
     A new `out` appears in one step. In an existing one the entry `last`, which readers start from, arrives last.
     """
     staging = out / STAGING if out.exists() else out.with_name(f".{out.name}{STAGING}")
     _require_empty(out, staging)
-    created = absent_folders(str(staging))
+    created = missing_folders(str(staging))
     staging.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(staging / "lock").acquire(timeout=0)

@@ -9,10 +9,10 @@ from ray.data import ActorPoolStrategy, DataContext, Dataset
 from ray.data._internal.execution import streaming_executor_state
 
 from synthgen.pipeline.plan import Span
-from synthgen.pipeline.runtime.job import Job
-from synthgen.pipeline.runtime.rows import span_of
-from synthgen.pipeline.runtime.stages import MakeSamples, RenderSamples, draft_samples, finish_samples
-from synthgen.pipeline.storage.records import Tally
+from synthgen.pipeline.ray.job import Job
+from synthgen.pipeline.ray.rows import span_of
+from synthgen.pipeline.ray.workers import CpuWorker, GpuWorker, finish_chunk, prepare_chunk
+from synthgen.pipeline.storage.receipts import SampleStats
 
 # Ray's default is to retry for ever, even a chunk that kills every worker. The bound is on restarts, because calls to
 # a lost node fail many times over before Ray notices the loss.
@@ -39,7 +39,7 @@ def _pool(job: Job, chunks: int) -> ActorPoolStrategy:
     return ActorPoolStrategy(min_size=1, initial_size=size, max_size=most, max_tasks_in_flight_per_actor=2)
 
 
-def build_flow(job: Job, spans: list[Span]) -> Dataset:
+def build_graph(job: Job, spans: list[Span]) -> Dataset:
     context = DataContext.get_current()
     context.enable_progress_bars = False
     context.raise_original_map_exception = True
@@ -51,22 +51,22 @@ def build_flow(job: Job, spans: list[Span]) -> Dataset:
     chunks: Any = ray.data.from_items([span._asdict() for span in spans], override_num_blocks=len(spans))
     actors = ONE_CHUNK | ACTOR_RETRIES | {"compute": _pool(job, len(spans)), "fn_constructor_args": [job]}
     if job.device == "cpu":
-        return chunks.map_batches(MakeSamples, num_cpus=1, **actors)
+        return chunks.map_batches(CpuWorker, num_cpus=1, **actors)
 
     # Tasks share the cores between both CPU stages. GPU actors reserve no core, so they cannot starve them.
     tasks = ONE_CHUNK | {"fn_args": [job], "num_cpus": 1, "max_retries": RETRIES}
     gpu_share = 10_000 // job.settings.engine.actors_per_gpu / 10_000  # rounded down to Ray's precision
     return (
-        chunks.map_batches(draft_samples, **tasks)
-        .map_batches(RenderSamples, num_cpus=0, num_gpus=gpu_share, **actors)
-        .map_batches(finish_samples, **tasks)
+        chunks.map_batches(prepare_chunk, **tasks)
+        .map_batches(GpuWorker, num_cpus=0, num_gpus=gpu_share, **actors)
+        .map_batches(finish_chunk, **tasks)
     )
 
 
-def run_flow(job: Job, spans: list[Span]) -> Iterator[tuple[Span, Tally]]:
+def run_graph(job: Job, spans: list[Span]) -> Iterator[tuple[Span, SampleStats]]:
     """Yields each chunk once it is safely in the work folder."""
     rows: pa.Table
-    for rows in build_flow(job, spans).iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
+    for rows in build_graph(job, spans).iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
         for number in range(len(rows)):
             row = rows.slice(number, 1)
-            yield span_of(row), Tally.model_validate_json(row["checks"][0].as_py())
+            yield span_of(row), SampleStats.model_validate_json(row["checks"][0].as_py())

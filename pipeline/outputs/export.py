@@ -10,12 +10,12 @@ import lmdb
 from synthgen.configs.base import absolute
 from synthgen.configs.errors import UserError
 from synthgen.pipeline.errors import JobError
-from synthgen.pipeline.handover.filling import filling
-from synthgen.pipeline.handover.manifest import charset_file
+from synthgen.pipeline.outputs.manifest import charset_file
+from synthgen.pipeline.outputs.staging import staged_output
 from synthgen.pipeline.plan import Shard
-from synthgen.pipeline.storage.finished import readable_shards
 from synthgen.pipeline.storage.folder import CHARSET, DatasetFolder, lmdb_path
 from synthgen.pipeline.storage.lmdb_file import LmdbWriter, read_samples
+from synthgen.pipeline.storage.readable import readable_shards
 from synthgen.renderers.atomic import sync
 
 Samples = Iterator[tuple[bytes, str, int, int]]
@@ -23,14 +23,14 @@ Samples = Iterator[tuple[bytes, str, int, int]]
 
 def export_dataset(folder: DatasetFolder, out: Path, as_lmdb: bool, partial: bool = False) -> int:
     """Returns the number of samples."""
-    folder.require_claim()
+    folder.require_spec()
     out = absolute(out).resolve()
     if out.is_relative_to(Path(folder.location, "lmdb").resolve()):
         raise UserError(f"--out {out} lies inside the dataset's lmdb folder, where trainers would read it as a shard.")
     shards = readable_shards(folder, partial, read_all=True)
     characters: set[str] = set()
     try:
-        with filling(out, last="data.mdb" if as_lmdb else "labels.txt") as staging:
+        with staged_output(out, last="data.mdb" if as_lmdb else "labels.txt") as staging:
             (_write_lmdb if as_lmdb else _write_images)(_samples(folder, shards, characters), staging)
             (staging / CHARSET).write_bytes(charset_file(characters))
     except (OSError, lmdb.Error) as error:

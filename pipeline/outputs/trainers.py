@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from synthgen.pipeline.storage.records import Tally
+from synthgen.pipeline.storage.receipts import SampleStats
 
 INPUT_HEIGHT = 32
 LINK = "synthgen-data"  # The dataset as seen from the trainer's folder. Its real path would name its owner, and change.
@@ -20,15 +20,15 @@ class TrainerSettings:
     text: str
 
 
-def length_limit(tally: Tally) -> int:
+def length_limit(stats: SampleStats) -> int:
     """Attention decoders count their start and end tokens against the limit."""
-    return tally.longest_label + 2
+    return stats.longest_label + 2
 
 
-def trainer_settings(shards: int, height: int, tally: Tally) -> list[TrainerSettings]:
-    limit, characters = length_limit(tally), "".join(sorted(tally.characters))
+def trainer_settings(shards: int, height: int, stats: SampleStats) -> list[TrainerSettings]:
+    limit, characters = length_limit(stats), "".join(sorted(stats.characters))
     # Wide enough for the widest line, and for CTC's two frames a character at four pixels a frame.
-    width = 32 * math.ceil(max(tally.widest * INPUT_HEIGHT / height, 8 * limit) / 32)
+    width = 32 * math.ceil(max(stats.widest * INPUT_HEIGHT / height, 8 * limit) / 32)
     paddle_advice = (
         "Merge into your config, and change every other max_text_length there too. charset.txt lists the space itself "
         f"if labels have any. An image shape of {INPUT_HEIGHT} by {width} fits every line."

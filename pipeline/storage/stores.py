@@ -22,7 +22,7 @@ STAGING_PREFIX = "staging-"
 BLOCK = 1 << 20
 
 
-class Store(ABC):
+class FileStore(ABC):
     """Paths are relative to the root, with forward slashes."""
 
     def __init__(self, location: str) -> None:
@@ -63,7 +63,7 @@ class Store(ABC):
             yield Path(copy.name)
 
 
-class LocalStore(Store):
+class LocalStore(FileStore):
     """Without Arrow's file system, which takes every name for UTF-8."""
 
     def names(self, folder: str = "") -> list[str]:
@@ -83,7 +83,7 @@ class LocalStore(Store):
         for tries_left in reversed(range(5)):
             try:
                 return self._stage_and_move(Path(self.location, path), source, replace)
-            except (FileNotFoundError, FileExistsError):  # A run that has just finished is sweeping the work folder.
+            except (FileNotFoundError, FileExistsError):  # A run that has just finished is cleaning the work folder.
                 if not tries_left:
                     raise
 
@@ -131,7 +131,7 @@ def _move_as_folder(staging: Path, folder: Path) -> bool:
     return True
 
 
-class S3Store(Store):
+class S3Store(FileStore):
     @cached_property
     def _mount(self) -> tuple[fs.FileSystem, str]:
         root = self.location.removeprefix("s3://")
@@ -172,5 +172,5 @@ class S3Store(Store):
             self.remove(path)
 
 
-def open_store(location: str) -> Store:
+def open_store(location: str) -> FileStore:
     return S3Store(location) if location.startswith("s3://") else LocalStore(location)

@@ -20,8 +20,8 @@ from synthgen.configs.base import absolute
 from synthgen.configs.errors import UserError
 from synthgen.configs.machine import usable_memory
 from synthgen.pipeline.errors import RESUME_ADVICE, JobError
-from synthgen.pipeline.runtime.limits import explained, require_room, stopped_at_limits, temporary_root
-from synthgen.pipeline.runtime.terminal import last_words, output_to
+from synthgen.pipeline.ray.limits import check_limits, temporary_root, watch_limits, with_likely_cause
+from synthgen.pipeline.ray.logs import print_on_crash, redirect_output
 from synthgen.renderers.cache import cache_folder
 
 ALWAYS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_USAGE_DISABLED": "1", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
@@ -58,16 +58,16 @@ def check_address(address: str) -> None:
 @contextmanager
 def ray_session(address: str | None, cpus: int, gpus: int) -> Iterator[TextIO]:
     """Yields the user's stderr. Ray's own output goes to a log, which is kept only if the job fails."""
-    require_room(0 if address else cpus)
+    check_limits(0 if address else cpus)
     scratch = Path(tempfile.mkdtemp(prefix="sg-", dir=temporary_root()))
     advice, keep = f"{RESUME_ADVICE} Logs: {scratch}", False
     try:
         with ExitStack() as stack:
-            stack.enter_context(last_words(f"error: {KILLED}\n{advice}"))
-            terminal = stack.enter_context(output_to(scratch / "ray.log"))
+            stack.enter_context(print_on_crash(f"error: {KILLED}\n{advice}"))
+            terminal = stack.enter_context(redirect_output(scratch / "ray.log"))
             stack.enter_context(patch.dict(os.environ, ALWAYS if address else ALWAYS | _local_environment(scratch)))
             stack.callback(_stop, set(psutil.Process().children()))
-            stack.enter_context(stopped_at_limits(scratch))
+            stack.enter_context(watch_limits(scratch))
             on_sigterm = signal.getsignal(signal.SIGTERM)
             with chdir(scratch):  # Ray puts this folder first on the workers' sys.path.
                 _join(address) if address else _start(scratch, cpus, gpus)
@@ -75,14 +75,14 @@ def ray_session(address: str | None, cpus: int, gpus: int) -> Iterator[TextIO]:
             yield terminal
     except (JobError, OSError) as error:
         keep = True
-        raise JobError(f"{explained(scratch, str(error))}\n{advice}") from None
+        raise JobError(f"{with_likely_cause(scratch, str(error))}\n{advice}") from None
     finally:
         if not keep:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _local_environment(scratch: Path) -> dict[str, str]:
-    """With what workers would have found under the real HOME and working folder."""
+    """Workers get another HOME and working folder, so paths that depend on those are resolved here."""
     return LOCAL | {
         "RAY_AUTH_TOKEN": secrets.token_hex(32),
         "SYNTHGEN_CACHE": str(cache_folder().absolute()),

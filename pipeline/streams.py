@@ -1,4 +1,4 @@
-"""Standard streams that outlast a closed descriptor, a reader that has gone and a narrow encoding."""
+"""Standard streams that tolerate a closed descriptor, a broken pipe and an ASCII locale."""
 
 import codecs
 import io
@@ -7,7 +7,7 @@ import sys
 from typing import Any, TextIO
 
 
-class Output(io.FileIO):
+class TolerantOutput(io.FileIO):
     """Once a write has failed, the rest is dropped. Losing a message, or a pipe's reader, does not stop a job."""
 
     def __init__(self, descriptor: int, holds_results: bool) -> None:
@@ -27,7 +27,7 @@ class Output(io.FileIO):
 
 def open_output(descriptor: int, like: TextIO | None, holds_results: bool = False) -> TextIO:
     encoding = like.encoding if like and codecs.lookup(like.encoding).name != "ascii" else "utf-8"
-    buffer = io.BufferedWriter(Output(descriptor, holds_results))
+    buffer = io.BufferedWriter(TolerantOutput(descriptor, holds_results))
     return io.TextIOWrapper(buffer, encoding, errors="backslashreplace", line_buffering=True)
 
 

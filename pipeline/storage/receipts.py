@@ -1,4 +1,4 @@
-"""The small JSON files that say what a dataset is."""
+"""The JSON files in receipts/: the spec of the dataset, and a receipt for each shard."""
 
 import hashlib
 import json
@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any, BinaryIO
 
 import pyarrow as pa
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 FORMAT_VERSION = 1
 UNRECORDED_SOFTWARE = {"synthgen": "0.1.0"}  # the one release that did not record itself
@@ -16,8 +16,8 @@ def to_json(value: Any) -> bytes:
     return (json.dumps(value, ensure_ascii=False, indent=1) + "\n").encode(errors="backslashreplace")
 
 
-class Claim(BaseModel):
-    """Written before any sample, so that a folder never mixes two recipes."""
+class DatasetSpec(BaseModel):
+    """Written before any sample, so that a folder never mixes the samples of two jobs."""
 
     format_version: int = FORMAT_VERSION
     n: int = Field(ge=1)
@@ -27,13 +27,13 @@ class Claim(BaseModel):
     probe: str | None = None  # a hash of the first samples
 
     @property
-    def terms(self) -> dict[str, Any]:
-        """All that a later run must share."""
+    def must_match(self) -> dict[str, Any]:
+        """What a later run must have in common with this one."""
         return {**json.loads(json.dumps(self.identity)), "shard_size": self.shard_size}
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(json.dumps(self.terms, sort_keys=True).encode()).hexdigest()
+        return hashlib.sha256(json.dumps(self.must_match, sort_keys=True).encode()).hexdigest()
 
 
 class FileDigest(BaseModel):
@@ -50,7 +50,7 @@ class FileDigest(BaseModel):
         return cls(size=size, sha256=digest.hexdigest())
 
 
-class Tally(BaseModel):
+class SampleStats(BaseModel):
     """Counts over samples. Its size does not grow with their number."""
 
     samples: int = 0
@@ -62,7 +62,7 @@ class Tally(BaseModel):
     characters: Counter[str] = Counter()
 
     @classmethod
-    def of(cls, rows: pa.Table) -> "Tally":
+    def of(cls, rows: pa.Table) -> "SampleStats":
         labels, rejections = rows["label"].to_pylist(), rows["rejections"].to_pylist()
         return cls(
             samples=len(rows),
@@ -74,7 +74,7 @@ class Tally(BaseModel):
             characters=Counter("".join(labels)),
         )
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "SampleStats") -> None:
         self.samples += other.samples
         self.failed_check += other.failed_check
         self.painted += other.painted
@@ -96,12 +96,14 @@ class ShardFiles(BaseModel):
 class Receipt(BaseModel):
     """Written last. A shard without one that matches does not count."""
 
+    model_config = ConfigDict(populate_by_name=True)
+
     format_version: int = FORMAT_VERSION
     fingerprint: str
     start: int
     stop: int
     lmdb: FileDigest
     rows: FileDigest
-    tally: Tally
+    stats: SampleStats = Field(alias="tally")
     software: dict[str, str] = UNRECORDED_SOFTWARE
     growing_to: ShardFiles | None = None  # while longer files, which begin with the same samples, replace these

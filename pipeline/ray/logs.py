@@ -1,4 +1,4 @@
-"""Keeps Ray's noise off the user's terminal, without letting a crash pass in silence."""
+"""Sends Ray's output to a log file, and still tells the user of a crash."""
 
 import logging
 import os
@@ -9,12 +9,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
-from synthgen.pipeline.runtime.streams import open_output
+from synthgen.pipeline.streams import open_output
 
 
 @contextmanager
-def output_to(log: Path) -> Iterator[TextIO]:
-    """By descriptor, since Ray's C++ parts ignore log levels. Our own notices still reach the user."""
+def redirect_output(log: Path) -> Iterator[TextIO]:
+    """Yields the real stderr, where our own log still goes. Redirects descriptors, as Ray's C++ ignores log levels."""
     handlers: list[Any] = [
         handler for handler in logging.getLogger("synthgen").handlers if getattr(handler, "stream", None) is sys.stderr
     ]
@@ -38,7 +38,7 @@ def output_to(log: Path) -> Iterator[TextIO]:
 
 
 @contextmanager
-def last_words(message: str) -> Iterator[None]:
+def print_on_crash(message: str) -> Iterator[None]:
     """Prints `message` if this process dies inside the block. Ray ends a driver outright when its node is gone."""
     watcher = subprocess.Popen(
         ["/bin/sh", "-c", 'read -r _ || printf "%s\\n" "$0" >&2', message], stdin=subprocess.PIPE

@@ -1,0 +1,217 @@
+"""LineGenerator: the one way that a sample is made, by `preview`, by Ray's workers and by users."""
+
+import operator
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from enum import IntEnum
+from functools import cached_property, lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from synthgen.configs.base import absolute, settings_from_keywords
+from synthgen.configs.errors import UserError
+from synthgen.configs.generate import GenerateSettings
+from synthgen.models.engines.open import Engine, open_engine, require_cuda, require_runtime
+from synthgen.pipeline.inputs import Inputs
+from synthgen.pipeline.sample import RenderInput, Sample, SkeletonSample
+from synthgen.renderers.arrays import Rgb
+from synthgen.renderers.compositing.camera import Camera
+from synthgen.renderers.compositing.check import find_fault
+from synthgen.renderers.compositing.fit import fit_style
+from synthgen.renderers.compositing.paint import move_ink, paint_on, paint_plainly
+from synthgen.renderers.compositing.style import Style
+from synthgen.renderers.hand.sketching import write_line
+from synthgen.renderers.styles.synthetic import SyntheticStyles
+
+# Raise this with any change that alters samples, so that no dataset is finished by a different generator.
+GENERATOR_VERSION = 2
+
+TRIES = 4  # styles tried with the chosen renderer, and then again with the compositor
+STYLES_KEPT = 2048  # analysed, at about 40 kB each
+BLOCK, STYLES_A_BLOCK = 64, 16  # where there are more styles, nearby samples share one and its analysis
+CPU_GROUP = 16  # lines that take each step together, so that the step's code stays in the core's cache
+GPU_GROUP = 512  # enough lines of each width to fill batches
+
+
+class RandomStream(IntEnum):
+    """Each step has its own random numbers, so that a change to one does not alter the others."""
+
+    HAND = 101
+    STYLE = 102
+    CAMERA = 103
+    GRAIN = 104
+    SHARED_STYLE = 105
+
+
+class LineGenerator:
+    """A sequence of `n` samples, made on demand and equal to those that `synthgen generate` writes.
+
+    It takes that command's config keys, and its YAML file as `config`. It needs neither Ray nor PyTorch, and can be
+    given to PyTorch's DataLoader. Every sample passes through `prepare`, `render` and `finish`.
+    """
+
+    def __init__(self, n: int | None = None, *, config: str | os.PathLike[str] | None = None, **keys: Any) -> None:
+        file = None if config is None else absolute(Path(config))
+        settings = settings_from_keywords(GenerateSettings, file, {"n": n, **keys})
+        require_engine(settings)
+        inputs = Inputs.open(settings)
+        inputs.sampler.check_count(settings.n)
+        # `auto` leaves the GPU to the trainer, whose forked workers could not use it anyway.
+        self.__setstate__((inputs, "cuda" if settings.device == "cuda" else "cpu"))
+
+    @classmethod
+    def from_inputs(cls, inputs: Inputs, device: Literal["cpu", "cuda"] = "cpu") -> Self:
+        generator = cls.__new__(cls)
+        generator.__setstate__((inputs, device))
+        return generator
+
+    def __getstate__(self) -> tuple[Inputs, Literal["cpu", "cuda"]]:
+        """Without the engine and the analysed styles, which each process makes for itself."""
+        return self.inputs, self.device
+
+    def __setstate__(self, state: tuple[Inputs, Literal["cpu", "cuda"]]) -> None:
+        self.inputs, self.device = state
+        self.settings, styles = self.inputs.settings, self.inputs.styles
+        self._style = lru_cache(STYLES_KEPT)(lambda index: Style.of(styles.image(index)))
+
+    def __len__(self) -> int:
+        return self.settings.n
+
+    def __getitem__(self, index: int) -> Sample:
+        return self.__getitems__([index])[0]
+
+    def __getitems__(self, indices: Sequence[int]) -> list[Sample]:
+        """How PyTorch's DataLoader fetches a batch."""
+        indices = [operator.index(index) for index in indices]
+        for index in indices:
+            if not -len(self) <= index < len(self):
+                raise IndexError(f"There is no sample {index} among n={len(self)}.")
+        return list(self.generate(index % len(self) for index in indices))
+
+    def __iter__(self) -> Iterator[Sample]:
+        return self.generate(range(len(self)))
+
+    def write(self, text: str, index: int = 0) -> Sample:
+        """`text` in the hand and style of sample `index`, which may be beyond `n`."""
+        if not isinstance(text, str):
+            raise TypeError(f"The text must be a str, not {type(text).__name__}.")
+        if (index := operator.index(index)) < 0:
+            raise IndexError(f"The index must be 0 or more, not {index}.")
+        prepared = self.prepare(index, text)
+        return self.finish(prepared, self.render([prepared])[0])
+
+    def generate(self, indices: Iterable[int]) -> Iterator[Sample]:
+        """Makes these samples in groups. A sample's bytes do not depend on its group."""
+        indices, size = iter(indices), GPU_GROUP if self.device == "cuda" else CPU_GROUP
+        while group := [self.prepare(index) for index in islice(indices, size)]:
+            yield from map(self.finish, group, self.render(group))
+
+    def prepare(self, index: int, text: str | None = None) -> RenderInput:
+        """Writes the sample's label, or `text`, as a skeleton, and chooses its first style."""
+        with _naming_sample(index):
+            sampler = self.inputs.sampler
+            ink = sampler.sample(index) if text is None else sampler.write(text, index)
+            line = write_line(ink, self.inputs.height, self._rng(RandomStream.HAND, index), self.settings.hand)
+            skeleton = SkeletonSample(
+                index, ink.label, ink.writer, ink.source, line.skeleton, line.boxes, line.hanzi_size, line.draws
+            )
+            return self.choose_style(skeleton, attempt=0)
+
+    def render(self, batch: Sequence[RenderInput]) -> Sequence[Rgb | None]:
+        """The network's output, or None for each line if the settings ask for no network."""
+        if self.engine is None:
+            return [None] * len(batch)
+        return self.engine.render([item.line.skeleton for item in batch], [item.style for item in batch])
+
+    def finish(self, item: RenderInput, rendered: Rgb | None) -> Sample:
+        """Adds paper and camera effects and encodes the image. Tries other styles until it passes the check."""
+        line, height, rejections = item.line, self.inputs.height, []
+        with _naming_sample(line.index):
+            for attempt in range(2 * TRIES):
+                if attempt:
+                    item = self.choose_style(line, attempt)
+                    rendered = self.render([item])[0] if attempt < TRIES else None
+                rng = self._rng(RandomStream.CAMERA, line.index, attempt)
+                camera = Camera.sample(rng, self.settings.camera, height, line.hanzi_size)
+                image = camera.apply(self._on_paper(item, rendered), rng)
+                fault = find_fault(image, line.skeleton, line.boxes)
+                if fault is None:
+                    style_source, start = self.inputs.styles.name(item.style_index), item.style_start
+                    break
+                rejections.append(fault)
+            else:
+                camera = Camera(blur=0, rows=height, sharpen=0, noise=0, jpeg_quality=camera.jpeg_quality)
+                image, style_source, start = paint_plainly(line.skeleton), "plain paper", 0
+        return Sample(
+            index=line.index,
+            label=line.label,
+            jpeg=camera.encode(image),
+            width=image.shape[1],
+            height=image.shape[0],
+            writer=line.writer,
+            ink_source=line.ink_source,
+            style_source=style_source,
+            boxes=None if line.boxes is None else line.boxes.astype(int).tolist(),
+            draws=line.draws | {"style": {"start": start}, "camera": vars(camera)},
+            rejections=tuple(rejections),
+            painted=rendered is None,
+        )
+
+    def choose_style(self, line: SkeletonSample, attempt: int) -> RenderInput:
+        """Each sample has its own sequence of styles, one for each attempt."""
+        rng, count = self._rng(RandomStream.STYLE, line.index, attempt), len(self.inputs.styles)
+        style_index = int(rng.integers(count))
+        if count > STYLES_KEPT and not attempt:
+            first = line.index // BLOCK * BLOCK + line.index % STYLES_A_BLOCK
+            style_index = int(self._rng(RandomStream.SHARED_STYLE, first).integers(count))
+        style, width = self._style(style_index), line.skeleton.shape[1]
+        start = int(rng.integers(max(0, style.paper.width - width), endpoint=True))
+        pen = style.pen_for(line.skeleton, rng)
+        return RenderInput(line, pen.swatch(style.paper.light, width, rng), pen, style.paper, style_index, start)
+
+    @cached_property
+    def engine(self) -> Engine | None:
+        """Opened on first use. It renders retries too."""
+        model = self.inputs.model
+        return open_engine(model, self.settings.engine, self.device) if model else None
+
+    def _on_paper(self, item: RenderInput, rendered: Rgb | None) -> Rgb:
+        skeleton, styles, start = item.line.skeleton, self.inputs.styles, item.style_start
+        height, width = skeleton.shape
+        if not self.settings.restore_paper:
+            paper = item.paper.smooth(width, start)
+        elif isinstance(styles, SyntheticStyles):  # their paper is known, and holds no writing
+            paper = fit_style(styles.paper(item.style_index), height, width, start)
+        else:
+            paper = item.paper.synthesise(width, start, self._rng(RandomStream.GRAIN, item.line.index))
+        if rendered is None:
+            return paint_on(paper, skeleton, item.pen.absorbed, item.pen.width)
+        return move_ink(rendered, skeleton, paper)
+
+    def _rng(self, stream: RandomStream, index: int, attempt: int = 0) -> np.random.Generator:
+        return np.random.default_rng([stream, attempt, index, self.settings.seed])
+
+
+def require_engine(settings: GenerateSettings) -> None:
+    """Checked before the inputs are indexed, which can take minutes. A cluster's GPUs are checked once it is joined."""
+    require_runtime(settings.engine)
+    if settings.device == "cuda" and settings.renderer == "paint":
+        raise UserError("--device cuda has no use with `renderer: paint`, which runs no network.")
+    if settings.device == "cuda" and not settings.address:
+        require_cuda()
+
+
+@contextmanager
+def _naming_sample(index: int) -> Iterator[None]:
+    """Notes on an unexpected error which sample raised it."""
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:
+        error.add_note(f"(in sample {index})")
+        raise
