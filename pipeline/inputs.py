@@ -9,7 +9,7 @@ from synthgen.configs.generate import GenerateSettings
 from synthgen.configs.machine import default_workers
 from synthgen.models.folder import ModelFolder
 from synthgen.renderers.ink.sampler import InkSampler, open_sampler
-from synthgen.renderers.styles.bank import StyleBank, open_styles
+from synthgen.renderers.styles.photo_styles import PhotoStyles, open_styles
 from synthgen.renderers.styles.synthetic import SyntheticStyles
 
 PAINT_HEIGHT = 64
@@ -21,7 +21,7 @@ class Inputs:
 
     settings: GenerateSettings
     sampler: InkSampler
-    styles: StyleBank | SyntheticStyles
+    styles: PhotoStyles | SyntheticStyles
     model: ModelFolder | None
     height: int
 

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from synthgen.configs.styles import StyleSettings
-from synthgen.renderers.styles.bank import open_styles
+from synthgen.renderers.styles.photo_styles import open_styles
 
 PAPER, INK = (230, 215, 180), (20, 40, 130)
 WORDS = ["rain", "over", "the", "quiet", "hills", "brings", "green", "morning", "light"]

@@ -24,7 +24,7 @@ from synthgen.models.training.world import choose_device
 from synthgen.renderers.compositing.fit import fit_style
 from synthgen.renderers.hand.sketching import write_line
 from synthgen.renderers.ink.sampler import open_sampler
-from synthgen.renderers.styles.bank import StyleBank, open_styles
+from synthgen.renderers.styles.photo_styles import PhotoStyles, open_styles
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ class Evaluator:
         self.reader = reading.Reader() if "reading" in settings.measure and reading.is_installed() else None
 
     @torch.no_grad()
-    def evaluate(self, model: ModelFolder, bank: StyleBank, lines: Sequence[int]) -> Report:
+    def evaluate(self, model: ModelFolder, bank: PhotoStyles, lines: Sequence[int]) -> Report:
         """Every model meets the same crops, skeletons and styles."""
         engine = TorchEngine(load_network(model), model.height, str(self.device), batch_size=AT_ONCE, half=False)
         count = min(self.settings.n or min(len(lines), PAPERS_LINES), MOST_USES_OF_A_STYLE * len(lines))
@@ -97,7 +97,7 @@ class Evaluator:
             notes=notes,
         )
 
-    def reconstruct(self, engine: Engine, height: int, bank: StyleBank, lines: list[int]) -> dict[str, Figure]:
+    def reconstruct(self, engine: Engine, height: int, bank: PhotoStyles, lines: list[int]) -> dict[str, Figure]:
         """One crop of each line, rebuilt from its skeleton and its shuffled self."""
         sums: dict[str, float] = defaultdict(float)
         for chunk in in_chunks(len(lines), "Reconstructing"):
@@ -114,7 +114,9 @@ class Evaluator:
             for name, total in sums.items()
         }
 
-    def generate(self, engine: Engine, height: int, bank: StyleBank, lines: list[int], count: int) -> dict[str, Figure]:
+    def generate(
+        self, engine: Engine, height: int, bank: PhotoStyles, lines: list[int], count: int
+    ) -> dict[str, Figure]:
         """New text in each line's style. The real side of FID is those styles, cut to the same widths."""
         generated, real, labels, tally = [], [], [], FidelityTally(self.seed)
         readings: list[str] = []

@@ -15,8 +15,8 @@ from synthgen.models.training.recompose import recompose
 from synthgen.models.training.separation import Separation, separate
 from synthgen.models.training.single_crop import shuffle_patches
 from synthgen.renderers.arrays import Floats, Rgb, Skeleton
-from synthgen.renderers.styles.bank import StyleBank
 from synthgen.renderers.styles.photo import photo_skeleton
+from synthgen.renderers.styles.photo_styles import PhotoStyles
 
 REMEMBERED_LINES = 2000
 SHIFTS = (0.375, 1.5)  # in heights
@@ -62,7 +62,7 @@ def remembered(memory: dict[int, T], line: int, work: Callable[[], T]) -> T:
 
 
 class Examples(Dataset[Example]):
-    def __init__(self, bank: StyleBank, lines: Sequence[int], data: DataSettings, height: int, seed: int) -> None:
+    def __init__(self, bank: PhotoStyles, lines: Sequence[int], data: DataSettings, height: int, seed: int) -> None:
         self.bank, self.lines, self.data, self.seed = bank, lines, data, seed
         self.height, self.width = height, height * data.aspect
         groups = [bank.group(line) if data.balance_sources else "" for line in lines]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from synthgen.configs.errors import UserError
 from synthgen.configs.train import ValidationSettings
-from synthgen.renderers.styles.bank import StyleBank
+from synthgen.renderers.styles.photo_styles import PhotoStyles
 
 log = logging.getLogger(__name__)
 
@@ -17,7 +17,7 @@ class Split:
     validation: list[int]
 
 
-def split_lines(bank: StyleBank, settings: ValidationSettings, seed: int) -> Split:
+def split_lines(bank: PhotoStyles, settings: ValidationSettings, seed: int) -> Split:
     if len(bank) < 2:
         raise UserError("--styles holds one usable line. Training needs at least two, and does well from about fifty.")
     units = [bank.page(line) for line in range(len(bank))]

@@ -25,7 +25,7 @@ from synthgen.models.training.split import split_lines
 from synthgen.models.training.validation import Validation
 from synthgen.models.training.world import World, joined_world
 from synthgen.renderers.atomic import write_atomically
-from synthgen.renderers.styles.bank import open_styles
+from synthgen.renderers.styles.photo_styles import open_styles
 
 log = logging.getLogger(__name__)
 

@@ -72,7 +72,7 @@ def _decompress(jpeg: bytes) -> Rgb:
 
 @dataclass(frozen=True)
 class SyntheticStyles:
-    """Used in place of a StyleBank when no photos are given."""
+    """Used in place of a PhotoStyles when no photos are given."""
 
     height: int
     digest: str = "builtin"

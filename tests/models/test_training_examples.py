@@ -11,7 +11,7 @@ from synthgen.models.training.separation import ON_STROKE, separate
 from synthgen.models.training.single_crop import shuffle_patches
 from synthgen.models.training.split import split_lines
 from synthgen.renderers.compositing.marks import box, darkest_channel, darkness
-from synthgen.renderers.styles.bank import open_styles
+from synthgen.renderers.styles.photo_styles import open_styles
 
 
 @pytest.fixture(scope="module")

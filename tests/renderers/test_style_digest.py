@@ -12,7 +12,7 @@ from synthgen.configs.errors import UserError
 from synthgen.configs.train import TrainSettings
 from synthgen.pipeline.storage.lmdb_file import LmdbWriter
 from synthgen.renderers.sheet import contact_sheet, save_picture
-from synthgen.renderers.styles.bank import open_styles
+from synthgen.renderers.styles.photo_styles import open_styles
 
 RELEASED = Path(__file__).parents[1] / "fixtures/0.1.0"
 

@@ -18,9 +18,9 @@ from style_photos import bank_of, difference, each, encoded, line_photo, page_ph
 from synthgen.configs.errors import UserError
 from synthgen.configs.styles import StyleSettings
 from synthgen.renderers.cache import cache_folder
-from synthgen.renderers.styles import shelf
-from synthgen.renderers.styles.bank import open_styles
+from synthgen.renderers.styles import indexing, style_cache
 from synthgen.renderers.styles.decode import decode
+from synthgen.renderers.styles.photo_styles import open_styles
 from synthgen.renderers.styles.pictures import Unusable
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -149,22 +149,24 @@ def test_pictures_are_decoded_once_unless_the_cache_is_damaged(nested, monkeypat
     bank = bank_of(nested)
     expected = bank.image(3)
     with monkeypatch.context() as patch:
-        patch.setattr(shelf, "cut_lines", lambda *_: pytest.fail("decoded again"))
+        patch.setattr(indexing, "cut_lines", lambda *_: pytest.fail("decoded again"))
         assert np.array_equal(bank_of(nested).image(3), expected)
-    put(bank.shelves[0].folder / shelf.IMAGES, b"cut")
+    put(bank.caches[0].folder / style_cache.IMAGES, b"cut")
+    with pytest.raises(UserError, match="Run again to rebuild"):
+        bank.image(3)
     assert np.array_equal(bank_of(nested).image(3), expected)
 
 
 def test_one_worker_decodes_on_one_thread(tmp_path, monkeypatch):
     for seed in range(8):
         put(tmp_path / f"{seed}.png", page_photo(seed))
-    seen, cut_lines, before = set(), shelf.cut_lines, cv2.getNumThreads()
+    seen, cut_lines, before = set(), indexing.cut_lines, cv2.getNumThreads()
 
     def watched(*arguments):
         seen.add((threading.get_ident(), cv2.getNumThreads()))
         return cut_lines(*arguments)
 
-    monkeypatch.setattr(shelf, "cut_lines", watched)
+    monkeypatch.setattr(indexing, "cut_lines", watched)
     open_styles(StyleSettings(styles=tmp_path), 64, workers=1)
     assert [opencv_threads for _, opencv_threads in seen] == [1]
     assert cv2.getNumThreads() == before
@@ -192,7 +194,7 @@ def test_scanned_pdfs_are_read_and_other_pdfs_change_nothing(tmp_path):
     assert each(bank.name) == [f"a.PDF#page{page}#{line}" for page in (1, 2) for line in range(3)]
     assert len(set(each(bank.page))) == 2
     photographed = bank_of(put(tmp_path / "page.png", page_photo(2)))
-    assert bank.row(3)["width"] == pytest.approx(photographed.row(0)["width"], abs=4)
+    assert bank.caches[0].rows()[3]["width"] == pytest.approx(photographed.caches[0].rows()[0]["width"], abs=4)
     assert np.median(bank.image(3), axis=(0, 1)) == pytest.approx(np.median(LINE, axis=(0, 1)), abs=3)
     put(tmp_path / "scans/terms.pdf", TYPESET_PDF), put(tmp_path / "scans/cut.pdf", scan.read_bytes()[:200])
     mixed = bank_of(zipped(scan.parent, tmp_path / "scans.zip"))

@@ -7,8 +7,8 @@ from style_photos import INK, PAPER, bank_of, each, encoded, line_photo, page_ph
 
 from synthgen.configs.errors import UserError
 from synthgen.configs.styles import StyleSettings
-from synthgen.renderers.styles.bank import open_styles
 from synthgen.renderers.styles.photo import is_light_on_dark
+from synthgen.renderers.styles.photo_styles import open_styles
 
 
 def paper(height, width, ruling):
@@ -26,7 +26,7 @@ def paper(height, width, ruling):
 def test_blank_paper_is_a_style_but_not_for_training(tmp_path, size, ruling):
     put(tmp_path / "blank.bmp", paper(*size, ruling))
     blank = bank_of(tmp_path, min_contrast=0.9)
-    assert all(row["blank"] for row in each(blank.row))
+    assert all(row["blank"] for row in blank.caches[0].rows())
     with pytest.raises(UserError, match="need photos with writing"):
         open_styles(StyleSettings(styles=tmp_path), 64, keep_blank=False)
     put(tmp_path / "line.png", line_photo())
@@ -38,7 +38,7 @@ def test_one_line_on_a_ruled_page_is_writing(tmp_path):
     page = paper(1200, 900, "ruled")
     cv2.putText(page, "rain over the quiet hills", (80, 500), cv2.FONT_HERSHEY_SIMPLEX, 1.3, INK, 2, cv2.LINE_AA)
     bank = open_styles(StyleSettings(styles=put(tmp_path / "a.png", page)), 64, keep_blank=False)
-    assert len(bank) == 1 and bank.row(0)["width"] > 350
+    assert len(bank) == 1 and bank.caches[0].rows()[0]["width"] > 350
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_a_large_character_is_one_whole_style(tmp_path, text, height, width):
     scale = min(height, width / len(text)) / 35
     cv2.putText(image, text, (width // 7, height * 3 // 4), cv2.FONT_HERSHEY_SIMPLEX, scale, INK, 1, cv2.LINE_AA)
     rows, columns = np.nonzero(image[..., 0] < 100)
-    (row,) = each(bank_of(put(tmp_path / "a.png", image)).row)
+    (row,) = bank_of(put(tmp_path / "a.png", image)).caches[0].rows()
     assert not row["blank"] and row["height"] > np.ptp(rows) and row["width"] > np.ptp(columns)
 
 

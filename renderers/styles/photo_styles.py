@@ -21,9 +21,10 @@ from synthgen.renderers.files import clean_name
 from synthgen.renderers.skips import Skips
 from synthgen.renderers.splits import TEST_COPY
 from synthgen.renderers.styles.hccdoc import TEST_SPLIT
+from synthgen.renderers.styles.indexing import BLANK, fill_cache
 from synthgen.renderers.styles.own_output import OWN_DATASET
-from synthgen.renderers.styles.shelf import BLANK, FORMAT, Shelf, fill_shelf
 from synthgen.renderers.styles.sources import find_pictures
+from synthgen.renderers.styles.style_cache import FORMAT, StyleCache
 
 log = logging.getLogger(__name__)
 
@@ -34,61 +35,62 @@ OWN_LICENCE = "Samples show these photos' paper: check that you may use and shar
 
 
 @dataclass(frozen=True)
-class Source:
-    shelf: Shelf
+class CachedSource:
+    cache: StyleCache
     digest: str
     provenance: dict[str, Any]
 
 
-class StyleBank:
+class PhotoStyles:
     """Holds only paths and counts, so it is cheap to send to a worker."""
 
-    def __init__(self, sources: Sequence[Source], height: int, skips: dict[str, int]) -> None:
+    def __init__(self, sources: Sequence[CachedSource], height: int, skips: dict[str, int]) -> None:
         self.height = height
         self.skips = skips
         self.provenance = [source.provenance for source in sources]
         self.digest = digest_of([source.digest for source in sources])
-        self.shelves = [source.shelf for source in sources]
+        self.caches = [source.cache for source in sources]
         self.starts = [0, *accumulate(entry["count"] for entry in self.provenance)]
 
     def __len__(self) -> int:
         return self.starts[-1]
 
     def image(self, index: int) -> Rgb:
-        source, line = self.locate(index)
-        image = cv2.imdecode(np.frombuffer(self.shelves[source].jpeg(line), np.uint8), cv2.IMREAD_COLOR)
+        source, line = self._locate(index)
+        image = cv2.imdecode(np.frombuffer(self.caches[source].jpeg(line), np.uint8), cv2.IMREAD_COLOR)
         if image is None:
-            raise UserError(f"The styles cached in {self.shelves[source].folder} are damaged. Delete that folder.")
+            raise UserError(f"The styles cached in {self.caches[source].folder} are damaged. Run again.")
         return cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
 
     def name(self, index: int) -> str:
-        return self.row(index)["name"]
+        return self._value("name", index)
 
     def page(self, index: int) -> str:
-        return self.row(index)["page"]
+        return self._value("page", index)
 
     def marks(self, index: int) -> frozenset[str]:
         """The page's id and the picture's own, by which a line is still known after it is renamed or regrouped."""
-        row = self.row(index)
-        return frozenset((row["page"], row["picture"]))
+        return frozenset((self.page(index), self._value("picture", index)))
 
     def group(self, index: int) -> str:
-        group = self.row(index)["group"]
-        return group if len(self.shelves) == 1 else f"{self.locate(index)[0]}/{group}"
+        group = self._value("group", index)
+        return group if len(self.caches) == 1 else f"{self._locate(index)[0]}/{group}"
 
-    def row(self, index: int) -> dict[str, Any]:
-        source, line = self.locate(index)
-        return self.shelves[source].row(line)
+    def _value(self, column: str, index: int) -> Any:
+        source, line = self._locate(index)
+        return self.caches[source].value(column, line)
 
-    def locate(self, index: int) -> tuple[int, int]:
+    def _locate(self, index: int) -> tuple[int, int]:
         if not 0 <= index < len(self):
             raise IndexError(f"style {index} of {len(self)}")
         source = bisect_right(self.starts, index) - 1
         return source, int(index) - self.starts[source]
 
 
-def open_styles(settings: StyleSettings, height: int, workers: int | None = None, keep_blank: bool = True) -> StyleBank:
-    """New photos are decoded on `workers` cores, by default all. Blank paper can be written on, but not learnt from."""
+def open_styles(
+    settings: StyleSettings, height: int, workers: int | None = None, keep_blank: bool = True
+) -> PhotoStyles:
+    """New photos are decoded on `workers` cores, by default all. Training passes `keep_blank=False`."""
     for path in settings.styles:  # before any slow work on the others
         if not path.exists():
             raise UserError(f"{path} does not exist. Check --styles.")
@@ -99,16 +101,16 @@ def open_styles(settings: StyleSettings, height: int, workers: int | None = None
         counts += skips.counts
         if skips.names:
             log.info("Left out of %s: %s", path, skips.summary())
-    return StyleBank(sources, height, dict(counts))
+    return PhotoStyles(sources, height, dict(counts))
 
 
 def open_source(
     path: Path, settings: StyleSettings, height: int, skips: Skips, workers: int | None = None, keep_blank: bool = True
-) -> Source:
+) -> CachedSource:
     pictures = find_pictures(path, settings.encoding, skips)
     if not pictures:
         refuse(path, skips)
-    recipe = (
+    inputs = (
         DIGEST_VERSION,
         height,
         [settings.style_images, settings.swap_red_blue, settings.min_contrast],
@@ -117,16 +119,16 @@ def open_source(
     )
 
     def build(folder: Path) -> None:
-        lines, left_out = fill_shelf(folder, pictures, settings, height, keep_blank, workers)
+        lines, left_out = fill_cache(StyleCache(folder), pictures, settings, height, keep_blank, workers)
         if not lines:
             skips.update(left_out)
             refuse(path, skips)
 
     key = digest_of(
-        (FORMAT, keep_blank, recipe, [(picture.name, picture.kind, picture.subset) for picture in pictures])
+        (FORMAT, keep_blank, inputs, [(picture.name, picture.kind, picture.subset) for picture in pictures])
     )
-    shelf = Shelf(cached("styles", key, build))
-    summary = shelf.summary()
+    cache = StyleCache(cached("styles", key, build))
+    summary = cache.summary()
     skips.update(Skips(Counter(summary["skips"]), summary["skipped"]))
     kinds = sorted({picture.kind for picture in pictures})
     is_hccdoc = "HCCDoc" in kinds or summary["has_hccdoc_names"] or "hccdoc" in path.name.lower()
@@ -136,7 +138,7 @@ def open_source(
         "count": summary["lines"],
         "licence": HCCDOC_LICENCE if is_hccdoc else OWN_LICENCE,
     }
-    return Source(shelf, digest_of((recipe, summary["layout"])), provenance)
+    return CachedSource(cache, digest_of((inputs, summary["layout"])), provenance)
 
 
 def refuse(path: Path, skips: Skips) -> NoReturn:

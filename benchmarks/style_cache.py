@@ -1,8 +1,8 @@
-"""Does a style cost more in a bank of HCCDoc's size than in a small one?
+"""Does a style cost more in a cache of HCCDoc's size than in a small one?
 
-    python benchmarks/style_bank.py [--lines 93000]
+    python benchmarks/style_cache.py [--lines 93000]
 
-Builds real banks from a stand-in release of drawn pages, in a temporary cache (by default 1.5 GB, 5 CPU-minutes).
+Builds real caches from a stand-in release of drawn pages, in a temporary folder (by default 1.5 GB, 5 CPU-minutes).
 """
 
 import argparse
@@ -18,7 +18,7 @@ import numpy as np
 import psutil
 
 from synthgen.configs.styles import StyleSettings
-from synthgen.renderers.styles.bank import open_styles
+from synthgen.renderers.styles.photo_styles import open_styles
 
 HEIGHT, WIDTH = 64, 448
 LINES_PER_PAGE = 20
@@ -45,18 +45,19 @@ def measure(root: Path) -> None:
     starts = []
     for _ in range(2):
         began = clock()
-        bank = open_styles(StyleSettings(styles=(root,)), HEIGHT)
+        styles = open_styles(StyleSettings(styles=(root,)), HEIGHT)
         starts.append(clock() - began)
     memory, began = process.memory_info().rss, clock()
-    for index in np.random.default_rng(0).integers(len(bank), size=DRAWS):
-        bank.image(index)
+    for index in np.random.default_rng(0).integers(len(styles), size=DRAWS):
+        styles.image(index)
+        styles.name(index)
     per_style = (clock() - began) / DRAWS
     growth = (process.memory_info().rss - memory) / 1e6
-    disk = sum(file.stat().st_size for file in bank.shelves[0].folder.iterdir()) / 1e6
+    disk = sum(file.stat().st_size for file in styles.caches[0].folder.iterdir()) / 1e6
     print(
-        f"{len(bank):>7,} lines: first start {starts[0]:.2f} CPU-s, second {starts[1]:.2f} CPU-s, "
+        f"{len(styles):>7,} lines: first start {starts[0]:.2f} CPU-s, second {starts[1]:.2f} CPU-s, "
         f"{per_style * 1e3:.2f} ms a style, reading adds {growth:.1f} MB of memory, "
-        f"{len(pickle.dumps(bank))} bytes pickled, {disk:.0f} MB on disk"
+        f"{len(pickle.dumps(styles))} bytes pickled, {disk:.0f} MB on disk"
     )
 
 
