@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import IO
+from typing import IO, Self
 
 from synthgen.configs.errors import UserError
 from synthgen.configs.litter import LITTER
@@ -32,6 +32,10 @@ class Member:
     file: Path  # the file itself, or its archive
     size: int
     entry: str | None = None  # its name in the archive
+
+    @classmethod
+    def of(cls, file: Path) -> Self:
+        return cls(clean_name(file.name), file, file.stat().st_size)
 
     @property
     def location(self) -> str:

@@ -22,12 +22,17 @@ Digests = Callable[[Member], Iterable[tuple[str, bytes]]]
 
 
 def without_test_splits(path: Path, members: list[Member], skips: Counter[str]) -> list[Member]:
-    """`members` are what `walk` found in `path`."""
-    tests = set() if is_named_test_split(path, members) else named_as_tests(path, members)
-    others = [member for member in members if member not in tests]
-    copies = {member for member, _ in copies_of([member for member in members if member in tests], others)}
+    return split_off_tests(path, members, skips)[0]
+
+
+def split_off_tests(path: Path, members: list[Member], skips: Counter[str]) -> tuple[list[Member], list[Member]]:
+    """The members to use, and those of a test split. `members` are what `walk` found in `path`."""
+    named = set() if is_named_test_split(path, members) else named_as_tests(path, members)
+    tests = [member for member in members if member in named]
+    others = [member for member in members if member not in named]
+    copies = {member for member, _ in copies_of(tests, others)}
     skips += Counter({TEST_FILE: len(tests), TEST_COPY: len(copies)})
-    return [member for member in others if member not in copies]
+    return [member for member in others if member not in copies], tests
 
 
 def is_test_name(path: Path) -> bool:

@@ -134,7 +134,7 @@ def releases_around(path: Path, members: Iterable[Member]) -> list[Release]:
             if (parent.resolve(), lead) not in above and (files := annotation_files(parent)):
                 release = above[parent.resolve(), lead] = Release(above=lead, folder=parent)
                 for file in files:
-                    release.add(member_of(file), file.name.lower() == TEST)
+                    release.add(Member.of(file), file.name.lower() == TEST)
     return [*(inside[folder] for folder in sorted(inside, key=len, reverse=True)), *above.values()]
 
 
@@ -164,7 +164,3 @@ def annotation_files(folder: Path) -> list[Path]:
     with suppress(OSError):
         return [file for file in folder.iterdir() if file.name.lower() in (TRAIN, TEST)]
     return [file for file in (folder / TRAIN, folder / TEST) if file.is_file()]  # a folder that may not be listed
-
-
-def member_of(file: Path) -> Member:
-    return Member(clean_name(file.name), file, file.stat().st_size)

@@ -55,13 +55,19 @@ def is_light_on_dark(rgb: Rgb) -> bool:
     skew = skewness(pixels - np.median(pixels, axis=1, keepdims=True), GRAIN)
     if skew.mean() <= 0.05 and skew.max() <= 0.8:
         return False
-    if np.median(grey) < DARK_GROUND and skew.mean() > 0.5:
-        return True
     # Lit paper beside a shadow stands out too, but it is not thin as a stroke is.
-    darker, lighter = (cv2.morphologyEx(grey, hat, square(7)) for hat in (cv2.MORPH_BLACKHAT, cv2.MORPH_TOPHAT))
-    thin = np.clip(tiled(grey) - tiled(cv2.medianBlur(grey, 9)), -tiled(darker), tiled(lighter))
-    skew = skewness(thin, 2 * GRAIN)
-    return bool(skew.mean() > 0.15 or skew.max() > 0.8)
+    thin = skewness(thin_marks(grey, 7), 2 * GRAIN)
+    if thin.max() > 0.8:
+        return True
+    looks_light = thin.mean() > 0.15 or (np.median(grey) < DARK_GROUND and skew.mean() > 0.5)
+    # Streaks of light may be as thin as chalk. The finest marks are then still the pen's, and dark.
+    return bool(looks_light and skewness(thin_marks(grey, 3), GRAIN).mean() > -0.1)
+
+
+def thin_marks(grey: Grey, width: int) -> Floats:
+    """For each tile, the marks narrower than `width`: negative where they are dark, positive where light."""
+    darker, lighter = (cv2.morphologyEx(grey, hat, square(width)) for hat in (cv2.MORPH_BLACKHAT, cv2.MORPH_TOPHAT))
+    return np.clip(tiled(grey) - tiled(cv2.medianBlur(grey, width + 2)), -tiled(darker), tiled(lighter))
 
 
 def tiled(grey: Grey) -> Floats:

@@ -28,9 +28,9 @@ PICTURE_SUFFIXES = (*IMAGE_SUFFIXES, PDF_SUFFIX, LMDB_FILE)
 def find_pictures(path: Path, encoding: str, skips: Skips) -> list[Picture]:
     suffix = path.suffix.lower() if path.is_file() else ""
     if suffix == ".mdb":
-        return lmdb_pictures(hccdoc.member_of(path))
+        return lmdb_pictures(Member.of(path))
     if suffix in PICTURE_SUFFIXES:
-        return surveyed([picture_of(hccdoc.member_of(path))], skips, keep_own=True)
+        return surveyed([picture_of(Member.of(path))], skips, keep_own=True)
     if suffix == ".json":
         pictures, tests = read_annotation_file(path, skips)
     elif suffix in LIST_SUFFIXES:
@@ -144,11 +144,11 @@ def read_list_file(file: Path, encoding: str, skips: Skips) -> tuple[list[Pictur
 def read_annotation_file(file: Path, skips: Skips) -> tuple[list[Picture], list[Member]]:
     """The pages of one HCCDoc JSON, and the test pages. Naming the test split's file is the way to get its lines."""
     release = Release()
-    release.add(hccdoc.member_of(file), is_test=False)
+    release.add(Member.of(file), is_test=False)
     if not splits.is_test_name(file):
         for other in hccdoc.annotation_files(file.parent):
             if other.name.lower() == hccdoc.TEST:
-                release.add(hccdoc.member_of(other), is_test=True)
+                release.add(Member.of(other), is_test=True)
     pages = hccdoc.pages_in(file.parent)
     if pages is None:
         raise UserError(f"{file} has no image/ folder beside it. Put the release's pages there.")

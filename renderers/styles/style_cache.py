@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from synthgen.configs.errors import UserError
 
-FORMAT = 3  # Raise it whenever the same source would give other lines or other files.
+FORMAT = 4  # Raise it whenever the same source would give other lines or other files.
 IMAGES, ROWS, SUMMARY = "images.arrow", "rows.arrow", "summary.json"
 IMAGE_SCHEMA = pa.schema({"jpeg": pa.binary()})
 ROW_SCHEMA = pa.schema(

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from synthgen.configs.base import decode_text
 from synthgen.configs.errors import UserError
-from synthgen.renderers.files import Member, clean_name, walk
-from synthgen.renderers.splits import without_test_splits
+from synthgen.renderers.files import Member, is_litter, walk
+from synthgen.renderers.split_names import split_of
+from synthgen.renderers.splits import is_test_name, split_off_tests
 from synthgen.renderers.text import delimited, json_tables
 from synthgen.renderers.text.columns import FILE, SAMPLE_ROWS, Table, most, text_column
 from synthgen.renderers.text.label_lists import label_list
@@ -25,18 +27,25 @@ def is_collection(path: Path) -> bool:
     return path.is_dir() or path.suffix.lower() == ".zip"
 
 
-def find_text_files(path: Path, encoding: str, skips: Counter[str]) -> list[Member]:
+@dataclass(frozen=True)
+class TextSource:
+    path: Path
+    files: list[Member]
+    test_files: list[Member]  # Their sentences are left out of `files`.
+
+
+def find_text_files(path: Path, encoding: str, skips: Counter[str]) -> TextSource:
     if not path.is_file() and not path.is_dir():
         problem = "is not a plain file" if path.exists() else "does not exist"
         raise UserError(f"--text {path} {problem}. Give a text file, a table, or a folder or zip of them.")
     if not is_collection(path):
-        members = [Member(clean_name(path.name), path, path.stat().st_size)]
+        members, tests = [Member.of(path)], sibling_tests(path)
     else:
         left_out: Counter[str] = Counter()
         found = walk(path, SUFFIXES, left_out, encoding)
         members = [member for member in found if PurePosixPath(member.name).stem.lower() not in ABOUT_THE_DATA]
         left_out["readme or licence"] = len(found) - len(members)
-        members = without_test_splits(path, members, left_out)
+        members, tests = split_off_tests(path, members, left_out)
         skips.update({f"text: {reason}": count for reason, count in (+left_out).items()})
         if not members:
             reasons = "; ".join(f"{reason}: {count:,}" for reason, count in (+left_out).items()) or "it is empty"
@@ -44,7 +53,19 @@ def find_text_files(path: Path, encoding: str, skips: Counter[str]) -> list[Memb
     for member in members:
         if member.size > MAX_FILE_BYTES:
             raise UserError(f"{member.location} is over {MAX_FILE_BYTES >> 20} MiB. Split it into a folder of parts.")
-    return members
+    return TextSource(path, members, tests)
+
+
+def sibling_tests(file: Path) -> list[Member]:
+    """The test files of the same type beside a file, such as Common Voice's test.tsv beside validated.tsv."""
+    if is_test_name(file):
+        return []
+    siblings = (other for other in sorted(file.parent.glob("*")) if other.suffix.lower() == file.suffix.lower())
+    return [
+        Member.of(other)
+        for other in siblings
+        if split_of(other.name) == "test" and not is_litter(other.name) and other.is_file()
+    ]
 
 
 class TextFile:

@@ -66,5 +66,14 @@ def test_a_shadow_is_not_chalk(lit):
     assert is_light_on_dark(((255 - line_photo()) * light).astype(np.uint8))
 
 
+@pytest.mark.parametrize("lit", [np.s_[42:], np.s_[:22], np.s_[:, np.arange(320) % 60 < 16]])
+def test_a_shadow_as_dark_as_a_blackboard_is_not_chalk(lit):
+    light = np.full((64, 320), 0.35, np.float32)
+    light[lit] = 1
+    light = cv2.GaussianBlur(light, (0, 0), 2)[..., None]
+    assert not is_light_on_dark((line_photo() * light).astype(np.uint8))
+    assert is_light_on_dark(((255 - line_photo()) * light).astype(np.uint8))
+
+
 def test_colour_fringes_do_not_hide_the_lines_of_a_small_jpeg(tmp_path):
     assert len(bank_of(put(tmp_path / "a.jpg", encoded(page_photo(), "JPEG", quality=90)))) == 3

@@ -212,6 +212,26 @@ def test_no_word_is_cut_at_the_limit(tmp_path, line, limit):
     assert sum(labels.skips.values()) == len(line.split()) - len(fitting)
 
 
+def test_a_test_splits_sentences_stay_out_of_the_files_that_repeat_them(tmp_path):
+    held, short, own = ["we walked home late", "今天天气很好"], ["the", "good morning", "天气"], ["rain over the hills"]
+    alphabet = Alphabet(frozenset("".join(held + short + own)))
+
+    def table(name, texts):
+        body = "".join(f"{name}{number}.mp3\t{text}\n" for number, text in enumerate(texts))
+        return save(tmp_path / "corpus" / name, f"path\tsentence\n{body}".encode())
+
+    test, validated = table("test.tsv", held + short), table("validated.tsv", own + short + held)
+    for path in (validated, validated.parent):
+        labels = open_labels(path, alphabet)
+        assert sorted(every_label(labels)) == sorted(own + short)
+        assert labels.skips["text: sentence of a test split"] == 2
+    assert sorted(every_label(open_labels(test, alphabet))) == sorted(held + short)
+    with pytest.raises(UserError, match=r"also in .*test\.tsv"):
+        open_labels(table("copy.tsv", held), alphabet)
+    test.unlink()
+    assert sorted(every_label(open_labels(validated, alphabet))) == sorted(own + short + held)
+
+
 def test_a_dictionary_may_hold_clusters_marks_and_tokens(tmp_path):
     entries = ["\u3000", "天", "🇳🇴", "👩\u200d🔬", "<unk>", "अ", "क", "ख", "\u0958", "ि", "्", "क्ष", "\u0651"]
     dictionary = save(tmp_path / "keys.txt", "\n".join(entries).encode("utf-16"))
