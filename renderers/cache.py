@@ -1,4 +1,4 @@
-"""Work that is done once per input and kept: indexes of ink, caches of style lines. A damaged entry is built again."""
+"""Work that is done once per input and kept: ink indexes, labels, style lines. A damaged entry is built again."""
 
 import hashlib
 import json

@@ -71,7 +71,7 @@ def named_as_tests(path: Path, members: Sequence[Member]) -> set[Member]:
         for depth, kind in enumerate(kinds)
         if kind == "train"
     }
-    leads_to_test = link_judge(path)
+    leads_to_test = folder_checker(path)
     in_folders, by_name = set(), set()
     for member, parts, kinds in zip(members, names, splits, strict=True):
         is_test = [
@@ -87,7 +87,7 @@ def named_as_tests(path: Path, members: Sequence[Member]) -> set[Member]:
     return in_folders | by_name
 
 
-def link_judge(path: Path) -> Callable[[Path], bool]:
+def folder_checker(path: Path) -> Callable[[Path], bool]:
     """Tells whether a file really lies in a test folder other than those that `path` itself lies in."""
     root = Path(os.path.realpath(path)).parts
 

@@ -6,7 +6,7 @@ import numpy as np
 from synthgen.renderers.styles.pictures import Quad
 
 BAD_BOX = "box without four corners"
-FARTHEST = 1e6  # pixels
+MAX_COORDINATE = 1e6  # pixels
 
 
 def quad_around(points: object) -> Quad | None:
@@ -15,7 +15,7 @@ def quad_around(points: object) -> Quad | None:
         corners = np.array(points, np.float32).reshape(-1, 2)
     except (TypeError, ValueError, OverflowError):
         return None
-    if len(corners) < 2 or len(corners) == 3 or not (np.abs(corners) < FARTHEST).all():
+    if len(corners) < 2 or len(corners) == 3 or not (np.abs(corners) < MAX_COORDINATE).all():
         return None
     if len(corners) == 2:
         corners = np.array([[x, y] for x in corners[:, 0] for y in corners[:, 1]])

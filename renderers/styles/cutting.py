@@ -1,4 +1,4 @@
-"""Turns one picture into the style lines that are fit to write with."""
+"""Cuts one picture into lines, and leaves out those that cannot serve as styles."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ import numpy as np
 
 from synthgen.configs.styles import StyleSettings
 from synthgen.renderers.arrays import Rgb
+from synthgen.renderers.compositing.fit import scale_style
 from synthgen.renderers.skips import Skips
 from synthgen.renderers.styles.decode import decode
 from synthgen.renderers.styles.line_finder import find_lines
@@ -34,15 +35,15 @@ class Line:
 
 
 @dataclass
-class Cut:
+class CutResult:
     digest: str  # of the picture's file
     is_page: bool = False
     lines: list[Line] = field(default_factory=list)
     skips: Skips = field(default_factory=Skips)
 
 
-def cut_lines(picture: Picture, data: bytes, settings: StyleSettings, height: int) -> Cut:
-    cut = Cut(hashlib.sha256(data).hexdigest()[:16])
+def cut_lines(picture: Picture, data: bytes, settings: StyleSettings, height: int) -> CutResult:
+    cut = CutResult(hashlib.sha256(data).hexdigest()[:16])
     try:
         rgb, further_pages = decode(data, picture.annotated_height)
         if further_pages:
@@ -52,7 +53,7 @@ def cut_lines(picture: Picture, data: bytes, settings: StyleSettings, height: in
         quads = quads_of(picture, rgb, settings)
         if quads is None:
             check_size(rgb.shape[1], rgb.shape[0])
-            cut.lines.append(screened(picture.name, rgb, settings, height))
+            cut.lines.append(checked_line(picture.name, rgb, settings, height))
     except Unusable as reason:
         cut.skips.add(str(reason), picture.name)
         return cut
@@ -60,7 +61,7 @@ def cut_lines(picture: Picture, data: bytes, settings: StyleSettings, height: in
     for number, quad in enumerate(quads or ()):
         name = f"{picture.name}#{number}"
         try:
-            cut.lines.append(screened(name, rectify(rgb, quad), settings, height))
+            cut.lines.append(checked_line(name, rectify(rgb, quad), settings, height))
         except Unusable as reason:
             cut.skips.add(str(reason), name)
     return cut
@@ -113,9 +114,8 @@ def rectify(page: Rgb, quad: Quad) -> Rgb:
     return cv2.warpPerspective(page, warp, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
 
-def screened(name: str, rgb: Rgb, settings: StyleSettings, height: int) -> Line:
-    size = (max(1, round(rgb.shape[1] * height / len(rgb))), height)
-    line = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA if len(rgb) > height else cv2.INTER_CUBIC)
+def checked_line(name: str, rgb: Rgb, settings: StyleSettings, height: int) -> Line:
+    line = scale_style(rgb, height)
     if is_light_on_dark(line):
         raise Unusable("light writing on a dark ground")
     contrast = ink_contrast(line)

@@ -23,7 +23,7 @@ def decode(data: bytes, annotated_height: int | None = None) -> tuple[Rgb, int]:
 
     EXIF rotation is applied, unless an annotation's page height shows that its boxes were drawn without it.
     """
-    formats = FORMATS + boxed_formats() if data[4:8] == b"ftyp" else FORMATS
+    formats = FORMATS + heif_formats() if data[4:8] == b"ftyp" else FORMATS
     try:
         with Image.open(io.BytesIO(data), formats=formats) as image:
             if image.width * image.height > MAX_PIXELS:
@@ -43,7 +43,7 @@ def decode(data: bytes, annotated_height: int | None = None) -> tuple[Rgb, int]:
 
 
 @cache
-def boxed_formats() -> tuple[str, ...]:
+def heif_formats() -> tuple[str, ...]:
     """AVIF and HEIC share a container. Their decoders would each start a thread on every core."""
     import pi_heif
     from PIL import AvifImagePlugin

@@ -12,7 +12,7 @@ from synthgen.renderers.skips import Skips
 from synthgen.renderers.styles.photo_styles import PhotoStyles, open_source
 
 LINES_SAMPLED = 200
-MOST_GROUPS = 12
+MAX_GROUPS = 12
 BLUE_CAST = 8  # grey levels; photographed paper is usually warm, so this much blue is suspect
 
 
@@ -30,7 +30,7 @@ def describe_styles(
         "lines": len(styles),
         "blank_lines": sum(row["blank"] for row in rows),
         "pages": len({row["page"] for row in rows}),
-        "groups": dict(groups.most_common(MOST_GROUPS)),
+        "groups": dict(groups.most_common(MAX_GROUPS)),
         **{key: spread([row[key] for row in rows]) for key in ("height", "width", "contrast")},
         "paper_colour": f"#{red:02x}{green:02x}{blue:02x}",
         "skips": dict(skips.counts),

@@ -15,10 +15,10 @@ from synthgen.renderers.progress import tracked
 from synthgen.renderers.skips import Skips
 from synthgen.renderers.split_names import split_of
 from synthgen.renderers.styles.label_list import IMAGE_END, Row, json_paths, last_column, rows_of
+from synthgen.renderers.styles.marked_tests import HEAD, marked_rows, may_mark_tests
 
 BOX_ROW = re.compile(rf'{IMAGE_END}\s+\[\s*\{{\s*"'.encode(), re.I)
-HEAD = 1 << 16  # bytes of a list in which a row with boxes is looked for
-LARGEST_LIST = 256 << 20
+MAX_LIST_BYTES = 256 << 20
 PPOCRLABEL_CROP = re.compile(r"(.+)_crop_\d+")
 
 
@@ -50,6 +50,14 @@ class Images:
                 endings["/".join(parts[start:])].append(name)
         return endings
 
+    @cached_property
+    def suffixes(self) -> dict[str, set[str]]:
+        """The suffixes that each stem occurs with."""
+        suffixes = defaultdict(set)
+        for name in self.by_name:
+            suffixes[stem_of(name)].add(posixpath.splitext(name)[1])
+        return suffixes
+
     def named(self, path: str, listing: Member) -> list[Member]:
         """The images nearest to the list that `path` can mean."""
         folders = listing.name.lower().split("/")[:-1]
@@ -70,8 +78,8 @@ class Images:
 
 def text_of(listing: Member, encoding: str) -> str:
     """Only paths and boxes matter here, so a list in another encoding must not stop the run."""
-    if listing.size > LARGEST_LIST:
-        raise UserError(f"{listing.location} is over {LARGEST_LIST >> 20} MiB, the limit for a label list. Split it.")
+    if listing.size > MAX_LIST_BYTES:
+        raise UserError(f"{listing.location} is over {MAX_LIST_BYTES >> 20} MiB, the limit for a label list. Split it.")
     data = listing.read()
     with suppress(UserError):
         return decode_text(data, listing.location, encoding)
@@ -79,22 +87,50 @@ def text_of(listing: Member, encoding: str) -> str:
 
 
 def listed_as_tests(lists: Sequence[Member], images: Images, known: Collection[Member], encoding: str) -> set[Member]:
-    """The images in the lists of a test split, and the crops of their pages. `known` are test images by name."""
-    listed, pages, ids = set[Member](), set[str](), set[str]()
+    """The images in the lists of a test split. `known` are the images that their own names put in one."""
+    listed = set[Member]()
     for listing in lists:
-        if listing.size > LARGEST_LIST and not re.search(IMAGE_END.encode(), listing.read_range(0, HEAD), re.I):
+        if listing.size > MAX_LIST_BYTES and not re.search(IMAGE_END.encode(), listing.read_range(0, HEAD), re.I):
             continue  # a corpus of text
         text = text_of(listing, encoding)
         is_json = listing.name.lower().endswith(".json")
-        for row in map(Row, json_paths(text)) if is_json else rows_of(text, Skips()):
-            if row.is_id:
-                ids.add(stem_of(row.path))
-                continue
-            if row.quads is not None:
-                pages.add(stem_of(row.path))
-            meant = images.named(row.path, listing)
-            if len(meant) < 2 or not any(member in known for member in meant):
-                listed.update(member for member in meant if not is_namesake_in_training(member, row, listing))
+        rows = list(map(Row, json_paths(text))) if is_json else rows_of(text, Skips())
+        if not rows and not is_json:
+            rows = rows_by_stem(text, images)
+        listed |= images_of(rows, listing, images, known)
+    return listed
+
+
+def marked_as_tests(lists: Sequence[Member], images: Images, known: Collection[Member], encoding: str) -> set[Member]:
+    """The images that lists of several splits mark as tests."""
+    marked = set[Member]()
+    for listing in tracked(lists, "Looking for lists of splits", len(lists)):
+        if listing.size <= MAX_LIST_BYTES and may_mark_tests(listing):
+            marked |= images_of(marked_rows(text_of(listing, encoding)), listing, images, known)
+    return marked
+
+
+def rows_by_stem(text: str, images: Images) -> list[Row]:
+    """For a list that starts most of its rows with an image's name without its suffix, as Pascal VOC's do."""
+    firsts = [re.split(r"[\s,;]", line.strip())[0].replace("\\", "/") for line in text.split("\n") if line.strip()]
+    suffixes = [images.suffixes.get(posixpath.basename(first).lower(), ()) for first in firsts]
+    if 2 * sum(map(bool, suffixes)) < len(firsts):
+        return []  # prose
+    return [Row(first + suffix) for first, found in zip(firsts, suffixes, strict=True) for suffix in found]
+
+
+def images_of(rows: Sequence[Row], listing: Member, images: Images, known: Collection[Member]) -> set[Member]:
+    """The images that these test rows name, and the crops of their pages."""
+    listed, pages, ids = set[Member](), set[str](), set[str]()
+    for row in rows:
+        if row.is_id:
+            ids.add(stem_of(row.path))
+            continue
+        if row.quads is not None:
+            pages.add(stem_of(row.path))
+        meant = images.named(row.path, listing)
+        if len(meant) < 2 or not any(member in known for member in meant):
+            listed.update(member for member in meant if not is_namesake_in_training(member, row, listing))
     if pages or ids:
         for member in images.members:
             steps = stem_of(member.name).split("-")  # A form's id starts those of its lines and words.
@@ -113,7 +149,7 @@ def boxed_pages(lists: Sequence[Member], images: Images, encoding: str, skips: S
     """From PPOCRLabel's Label.txt and PaddleOCR's detection lists, whatever they are called."""
     pages: dict[Member, Row] = {}
     for listing in tracked(lists, "Looking for lists of boxes", len(lists)):
-        # Without its zero bytes, UTF-16 shows the same marks.
+        # Without its zero bytes, UTF-16 matches too.
         if not BOX_ROW.search(listing.read_range(0, HEAD).replace(b"\0", b"")):
             continue
         for row in rows_of(text_of(listing, encoding), skips):

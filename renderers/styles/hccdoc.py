@@ -83,7 +83,7 @@ class Release:
     def path_of(self, member: Member) -> str | None:
         return self.above + member.name.removeprefix(self.inside) if member.name.startswith(self.inside) else None
 
-    def holds_out(self, member: Member) -> bool:
+    def is_test_page(self, member: Member) -> bool:
         """Whether this is a test page, or is named like a copy or a crop of one."""
         if not self.test or (path := self.path_of(member)) is None:
             return False

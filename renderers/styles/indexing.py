@@ -15,7 +15,7 @@ from synthgen.configs.machine import usable_cores
 from synthgen.configs.styles import StyleSettings
 from synthgen.renderers.progress import tracked
 from synthgen.renderers.skips import Skips
-from synthgen.renderers.styles.cutting import Cut, cut_lines
+from synthgen.renderers.styles.cutting import CutResult, cut_lines
 from synthgen.renderers.styles.ocr_lmdb import lmdb_images
 from synthgen.renderers.styles.page_ids import HCCDOC_ID, Origin, page_ids
 from synthgen.renderers.styles.pdf import pdf_images
@@ -78,11 +78,13 @@ def common_folder(pictures: Sequence[Picture]) -> str:
     return posixpath.commonpath(list(folders)) + "/"
 
 
-def cut_all(pictures: Sequence[Picture], settings: StyleSettings, height: int, workers: int | None) -> Iterator[Cut]:
+def cut_all(
+    pictures: Sequence[Picture], settings: StyleSettings, height: int, workers: int | None
+) -> Iterator[CutResult]:
     """In order, with one decoded picture for each thread at a time. Pillow and OpenCV release the GIL."""
     cores = usable_cores()
     threads = min(cores if workers is None else max(1, workers), cores, MAX_THREADS)
-    pending: deque[Future[Cut]] = deque()
+    pending: deque[Future[CutResult]] = deque()
     opencv_threads = cv2.getNumThreads()
     cv2.setNumThreads(1)  # Otherwise each thread would spread over all cores.
     try:

@@ -16,7 +16,7 @@ BOXES = re.compile(r"""\s*\[\s*(\]\s*$|\{\s*")""")
 JSON_PATH = re.compile(rf'"[^"\n]+{IMAGE_END}"', re.I)
 # A form, or a line or word of it. In lines.txt and words.txt the text follows seven fields.
 IAM_ROW = re.compile(r"\s*((([a-z]\d\d)-\d{3}[a-z]?)(?:-s?\d\d)*)(?:\s+(?:ok|err)(?:\s+\S+){6}\s+(.*)|\s.*)?$")
-LONGEST_PATH = 1024
+MAX_PATH_LENGTH = 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ def rows_of(text: str, skips: Skips) -> list[Row]:
     for number, line in enumerate(text.split("\n"), 1):
         if line.lstrip().startswith("{") and (paths := json_paths(line)):
             rows.append(Row(paths[0]))
-        elif match := ROW.match(line[:LONGEST_PATH]):
+        elif match := ROW.match(line[:MAX_PATH_LENGTH]):
             path, rest = tidy_path(match[1]), line[match.end() :]
             rows.append(boxed_row(path, rest, skips) if BOXES.match(rest) else Row(path, (rest.strip(),)))
         elif match := IAM_ROW.match(line):

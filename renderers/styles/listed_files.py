@@ -1,6 +1,6 @@
 """Finds on disk the images of a label list that the user named.
 
-A list does not say where its paths start, and may come from another machine. One reading is chosen for all its rows,
+A list does not say where its paths start, and may come from another machine. One rule is chosen for all its rows,
 so that a missing image is never replaced by a namesake from another folder.
 """
 
@@ -51,7 +51,7 @@ class FileFinder:
 
 
 @dataclass(frozen=True)
-class Reading:
+class PathRule:
     root: Path
     dropped: int = 0  # leading folders of each path, which lay on another machine
     last_column: bool = False
@@ -72,12 +72,12 @@ def read_label_list(file: Path, encoding: str, skips: Skips, paths_only: bool = 
     if not rows:
         raise UserError(f"{file} names no image. Each row must hold an image's path, then a tab or a space.")
     finder = FileFinder()
-    reading = best_reading(file.absolute(), rows[:: len(rows) // ROWS_TRIED + 1], finder)
+    rule = best_path_rule(file.absolute(), rows[:: len(rows) // ROWS_TRIED + 1], finder)
     pictures: dict[Path, Picture] = {}
     for row in tracked(rows, "Finding listed images", len(rows), "rows"):
-        path = reading.path_of(row)
+        path = rule.path_of(row)
         name = clean_name("/".join(path.split("/")[-2:]) if ABSOLUTE.match(path) else path)
-        if (image := reading.find(row, finder)) is None or not image.is_file():
+        if (image := rule.find(row, finder)) is None or not image.is_file():
             skips.add("listed image is missing", name)
         elif image in pictures:
             skips.add("listed twice", name)
@@ -90,26 +90,26 @@ def read_label_list(file: Path, encoding: str, skips: Skips, paths_only: bool = 
     return sorted(pictures.values(), key=lambda picture: picture.name)
 
 
-def best_reading(file: Path, rows: list[Row], finder: FileFinder) -> Reading:
-    """Of those that keep most of the paths and find any row, the one that finds most."""
+def best_path_rule(file: Path, rows: list[Row], finder: FileFinder) -> PathRule:
+    """The rule that finds most rows, among those that drop the fewest folders and find any."""
 
-    def found(reading: Reading) -> int:
-        return sum(reading.find(row, finder) is not None for row in rows)
+    def found(rule: PathRule) -> int:
+        return sum(rule.find(row, finder) is not None for row in rows)
 
     roots = [file.parent / root.format(file.stem) for root in ROOTS]
     columns = (False, True) if any(last_column(row.path) != row.path for row in rows) else (False,)
     for dropped in range(max(row.path.count("/") for row in rows) + 1):
-        best = max((Reading(root, dropped, last) for last in columns for root in roots), key=found)
+        best = max((PathRule(root, dropped, last) for last in columns for root in roots), key=found)
         if found(best):
             return best
     # The images may lie in a folder of any name beside the list.
     folders = [entry for name, entry in finder.listing(file.parent).items() if not is_litter(name) and entry.is_dir()]
-    counts = {reading: found(reading) for reading in (Reading(root, 0, last) for root in folders for last in columns)}
+    counts = {rule: found(rule) for rule in (PathRule(root, 0, last) for root in folders for last in columns)}
     most = max(counts.values(), default=0)
-    fitting = {reading.root.name: reading for reading, count in counts.items() if count == most > 0}
+    fitting = {rule.root.name: rule for rule, count in counts.items() if count == most > 0}
     words = set(re.findall(r"[a-z]+", file.stem.lower())) - {"gt", "label", "labels", "list"}
     like_named = [name for name in fitting if words & set(re.findall(r"[a-z]+", name.lower()))]
     names = like_named or list(fitting)
     if len(names) > 1:
         raise UserError(f"The images in {file} could be those of {names[0]}/ or {names[1]}/. Put the list beside them.")
-    return fitting[names[0]] if names else Reading(file.parent)
+    return fitting[names[0]] if names else PathRule(file.parent)

@@ -1,4 +1,4 @@
-"""Knows what synthgen itself wrote, so that a folder of photos may also hold its previews, runs and datasets."""
+"""Recognises synthgen's own output, so that a folder of photos may also hold its previews, runs and datasets."""
 
 import re
 from collections.abc import Sequence

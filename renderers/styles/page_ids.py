@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 HCCDOC_ID = "hccdoc:"
-MOST_LINES_ON_A_PAGE = 200
+MAX_LINES_PER_PAGE = 200
 RUN = 20  # lines that count as one page where names say nothing
 NUMBERED_LINE = re.compile(r"(.+?)[-_ #]+(?:l|line|crop)?[-_]?\d+", re.IGNORECASE)
 # HCCDoc's pages keep these names in every copy, and their crops start with them.
@@ -40,7 +40,7 @@ def page_ids(origins: Sequence[Origin]) -> list[str]:
         elif not origin.is_page:
             sets[str(path.parent), page_stem(path.stem)].append(index)
     for members in sets.values():
-        is_page = len(members) <= MOST_LINES_ON_A_PAGE and len(members) < len(origins)
+        is_page = len(members) <= MAX_LINES_PER_PAGE and len(members) < len(origins)
         run = len(members) if is_page else min(RUN, max(1, len(members) // 10))
         for start in range(0, len(members), run):
             lowest = min(ids[index] for index in members[start : start + run])

@@ -10,7 +10,7 @@ from synthgen.renderers.styles.pictures import Picture
 
 PDF_SUFFIX = ".pdf"
 DRAWN_SCALE = 200 / 72  # pixels for each point, where a page has no image to take them from
-LONGEST_SIDE = 5000  # pixels; A4 at 400 dpi fits
+MAX_SIDE = 5000  # pixels; A4 at 400 dpi fits
 
 
 def scanned_pages(member: Member) -> list[bool] | None:
@@ -31,7 +31,7 @@ def pdf_images(member: Member, pictures: list[Picture]) -> Iterator[tuple[Pictur
     with closing(pypdfium2.PdfDocument(member.read())) as document:
         pages = pages_of(document, (int(picture.key or 0) for picture in pictures))
         for page, picture in zip(pages, pictures, strict=True):
-            scale = min(scale_of(page) or DRAWN_SCALE, LONGEST_SIDE / max(*page.get_size(), 1))
+            scale = min(scale_of(page) or DRAWN_SCALE, MAX_SIDE / max(*page.get_size(), 1))
             file = io.BytesIO()
             try:  # PDFium rounds the size up, and one pixel too many would blur the scan.
                 page.render(scale * (1 - 1e-6)).to_pil().save(file, "BMP")

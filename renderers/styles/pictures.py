@@ -1,4 +1,4 @@
-"""What every style source hands over: encoded pictures, each one line or a page of them."""
+"""What every style source yields: encoded pictures, each one line or a page of them."""
 
 from dataclasses import dataclass
 from typing import Literal

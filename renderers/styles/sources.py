@@ -12,7 +12,14 @@ from synthgen.renderers.files import Member, clean_name, walk
 from synthgen.renderers.skips import Skips
 from synthgen.renderers.split_names import split_of
 from synthgen.renderers.styles import hccdoc
-from synthgen.renderers.styles.found_lists import Images, boxed_pages, cropped_page, listed_as_tests, stem_of
+from synthgen.renderers.styles.found_lists import (
+    Images,
+    boxed_pages,
+    cropped_page,
+    listed_as_tests,
+    marked_as_tests,
+    stem_of,
+)
 from synthgen.renderers.styles.hccdoc import TEST_SPLIT, Release
 from synthgen.renderers.styles.label_list import LIST_SUFFIXES, Row
 from synthgen.renderers.styles.listed_files import read_label_list
@@ -20,7 +27,7 @@ from synthgen.renderers.styles.ocr_lmdb import LMDB_FILE, lmdb_images, lmdb_pict
 from synthgen.renderers.styles.own_output import OWN_DATASET, in_own_datasets
 from synthgen.renderers.styles.pdf import PDF_SUFFIX
 from synthgen.renderers.styles.pictures import IMAGE_SUFFIXES, Picture
-from synthgen.renderers.styles.survey import surveyed
+from synthgen.renderers.styles.prescan import prescan
 
 PICTURE_SUFFIXES = (*IMAGE_SUFFIXES, PDF_SUFFIX, LMDB_FILE)
 
@@ -30,14 +37,14 @@ def find_pictures(path: Path, encoding: str, skips: Skips) -> list[Picture]:
     if suffix == ".mdb":
         return lmdb_pictures(Member.of(path))
     if suffix in PICTURE_SUFFIXES:
-        return surveyed([picture_of(Member.of(path))], skips, keep_own=True)
+        return prescan([picture_of(Member.of(path))], skips, keep_own=True)
     if suffix == ".json":
         pictures, tests = read_annotation_file(path, skips)
     elif suffix in LIST_SUFFIXES:
         pictures, tests = read_list_file(path, encoding, skips)
     else:
         pictures, tests = read_folder(path, encoding, skips)
-    return surveyed(without_copies(pictures, tests, skips), skips)
+    return prescan(without_copies(pictures, tests, skips), skips)
 
 
 def picture_of(member: Member) -> Picture:
@@ -69,7 +76,10 @@ def read_folder(path: Path, encoding: str, skips: Skips) -> tuple[list[Picture],
         test_lists = {member: None for member in (*lists, *documents) if member in named or is_test_list(member.name)}
         tests |= listed_as_tests(list(test_lists), images, tests, encoding)
         lists = [member for member in lists if member not in test_lists]
-    tests |= {member for member in images.members if any(release.holds_out(member) for release in releases)}
+        marked = marked_as_tests([*lists, *documents], images, tests, encoding)
+        if len(marked) < len(members):  # Otherwise the source is a test split, and was given as one.
+            tests |= marked
+    tests |= {member for member in images.members if any(release.is_test_page(member) for release in releases)}
     for member in members:
         if member in tests:
             skips.add(TEST_SPLIT, member.name)
@@ -119,12 +129,17 @@ def read_list_file(file: Path, encoding: str, skips: Skips) -> tuple[list[Pictur
     pictures = read_label_list(file, encoding, skips)
     if splits.is_test_name(file):
         return pictures, []
-    in_test_folder = splits.link_judge(file)
+    in_test_folder = splits.folder_checker(file)
     tests = [picture.member for picture in pictures if in_test_folder(picture.member.file)]
     if len(tests) == len(pictures) and split_of(file.name) != "train":  # This is the test split's own list.
         return pictures, []
+    images = Images([picture.member for picture in pictures])
+    if len(marked := marked_as_tests([Member.of(file)], images, (), encoding)) < len(pictures):
+        tests += [member for member in images.members if member in marked]
     releases = hccdoc.releases_around(file, [])
-    tests += [picture.member for picture in pictures if any(release.holds_out(picture.member) for release in releases)]
+    tests += [
+        picture.member for picture in pictures if any(release.is_test_page(picture.member) for release in releases)
+    ]
     pages = set()
     for other in sorted(file.parent.glob("*")):
         if other.suffix.lower() in LIST_SUFFIXES and is_test_list(other.name):
@@ -152,10 +167,10 @@ def read_annotation_file(file: Path, skips: Skips) -> tuple[list[Picture], list[
     pages = hccdoc.pages_in(file.parent)
     if pages is None:
         raise UserError(f"{file} has no image/ folder beside it. Put the release's pages there.")
-    tests = [page for page in pages if release.holds_out(page)]
+    tests = [page for page in pages if release.is_test_page(page)]
     for page in tests:
         skips.add(TEST_SPLIT, page.name)
-    return pictures_of([page for page in pages if not release.holds_out(page)], [release], {}, skips), tests
+    return pictures_of([page for page in pages if not release.is_test_page(page)], [release], {}, skips), tests
 
 
 def without_copies(pictures: list[Picture], tests: list[Member], skips: Skips) -> list[Picture]:

@@ -58,8 +58,8 @@ class ChineseText:
             return latin(self._latin, rng)
         if kind < 0.052:
             opener, closer = tuple(rng.choice(BRACKETS))
-            return opener + "".join(self._chinese.draw(rng) for _ in range(rng.randint(1, 2))) + closer
-        return self._chinese.draw(rng)
+            return opener + "".join(self._chinese.sample(rng) for _ in range(rng.randint(1, 2))) + closer
+        return self._chinese.sample(rng)
 
 
 def number(rng: Random) -> str:
@@ -72,5 +72,5 @@ def number(rng: Random) -> str:
 
 
 def latin(words: Words, rng: Random) -> str:
-    phrase = " ".join(words.draw(rng) for _ in range(rng.choice([1, 1, 1, 2])))
+    phrase = " ".join(words.sample(rng) for _ in range(rng.choice([1, 1, 1, 2])))
     return phrase.upper() if len(phrase) <= 3 and rng.random() < 0.6 else rng.choice([phrase, phrase.capitalize()])

@@ -1,4 +1,4 @@
-"""A line as a reader sees it."""
+"""Removes from a line what leaves no mark on paper."""
 
 import re
 import unicodedata

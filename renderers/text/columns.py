@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from synthgen.configs.errors import UserError
 
 SAMPLE_ROWS = 500  # A file's kind and its text column are judged from this many.
-MOST = 0.9
+MAJORITY = 0.9
 MALFORMED = "text: row that does not fit its table"
+TEST_ROW = "text: row of a test split"
 TEXT_NAMES = {"text", "sentence", "transcription", "transcript", "texte", "texto", "текст", "文本", "句子", "文字"}
 # These may also name a class or a number.
 WEAK_NAMES = {
@@ -34,21 +35,21 @@ class Table:
     has_header: bool = True  # Without one, the columns are named 1, 2 and so on.
 
 
-def most(values: Sequence[str], *patterns: re.Pattern[str]) -> bool:
+def mostly_match(values: Sequence[str], *patterns: re.Pattern[str]) -> bool:
     """Whether nearly every value that is not empty fits one of the patterns."""
     filled = [value.strip()[:500] for value in values if value.strip()]
     fitting = sum(any(pattern.fullmatch(value) for pattern in patterns) for value in filled)
-    return fitting > 0 and fitting >= MOST * len(filled)
+    return fitting > 0 and fitting >= MAJORITY * len(filled)
 
 
-def is_category(values: Sequence[str]) -> bool:
+def is_categorical(values: Sequence[str]) -> bool:
     """Such as a language, a split or a writer: a few short values that repeat."""
     return len(values) >= 3 and 2 * len(set(values)) <= len(values) and max(map(len, values)) <= 20
 
 
 def is_text(values: Sequence[str]) -> bool:
     has_letters = any(character.isalpha() for value in values for character in value)
-    return has_letters and not is_category(values) and not most(values, FILE, ADDRESS, CODE, NUMBER, JSON)
+    return has_letters and not is_categorical(values) and not mostly_match(values, FILE, ADDRESS, CODE, NUMBER, JSON)
 
 
 def plain_name(name: str) -> str:
@@ -81,10 +82,14 @@ def named(names: Sequence[str], choices: set[str]) -> list[str]:
 def evident_column(table: Table) -> str | None:
     if by_name := named(list(table.sample), TEXT_NAMES):
         return by_name[0] if len(by_name) == 1 else None
+    if named(list(table.sample), {"role", "from"}) and named(list(table.sample), {"content", "value"}):
+        return None  # a chat, which holds prompts as well as answers
     sample = {name: values for name, values in table.sample.items() if any(map(str.strip, values))}
     candidates = [name for name, values in sample.items() if is_text(values)]
-    if not candidates and any(most(values, FILE) for values in sample.values()):  # Labels may be numbers or codes.
-        others = [name for name, values in sample.items() if not most(values, FILE)]
+    if not candidates and any(
+        mostly_match(values, FILE) for values in sample.values()
+    ):  # Labels may be numbers or codes.
+        others = [name for name, values in sample.items() if not mostly_match(values, FILE)]
         candidates = named(others, WEAK_NAMES) or others
     if len(candidates) != 1:
         return None

@@ -16,14 +16,14 @@ from synthgen.renderers.files import clean_name
 from synthgen.renderers.progress import progress
 from synthgen.renderers.text.alphabet import Alphabet
 from synthgen.renderers.text.cleaning import clean
-from synthgen.renderers.text.columns import MALFORMED
+from synthgen.renderers.text.columns import MALFORMED, TEST_ROW
 from synthgen.renderers.text.held_out import held_out_sentences
 from synthgen.renderers.text.missing import describe_missing
 from synthgen.renderers.text.order import shuffled
 from synthgen.renderers.text.reading import WHOLE_LINES, TextFile, TextSource, find_text_files, is_collection
 from synthgen.renderers.text.splitting import split_line, writable_parts
 
-FORMAT = 7  # Raise it when reading, cleaning or splitting changes.
+FORMAT = 8  # Raise it when reading, cleaning or splitting changes.
 SCHEMA = pa.schema({"label": pa.string()})
 BATCH_LABELS = 1 << 16
 FILES_NAMED = 5
@@ -97,6 +97,7 @@ class CorpusBuilder:
             "rows with broken JSON, or too few or too many cells": self._skips[MALFORMED],
             f"words longer than max_length ({self._settings.max_length})": self._skips[LONG_WORD],
             "sentences that are also in a test file": self._skips[TEST_SENTENCE],
+            "rows marked as a test split": self._skips[TEST_ROW],
         }
         return notices + [f"Left out of --text: {what}: {count:,}." for what, count in counts.items() if count]
 

@@ -7,14 +7,27 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
+from synthgen.renderers.split_columns import is_test_row, split_column
 from synthgen.renderers.text import columns
-from synthgen.renderers.text.columns import ADDRESS, CODE, FILE, MOST, NUMBER, SAMPLE_ROWS, Table, most, plain_name
+from synthgen.renderers.text.columns import (
+    ADDRESS,
+    CODE,
+    FILE,
+    MAJORITY,
+    NUMBER,
+    SAMPLE_ROWS,
+    Table,
+    mostly_match,
+    plain_name,
+)
 
 DELIMITERS = "\t;|,"  # The likeliest in prose comes last.
 SUFFIXES = (".csv", ".tsv", ".tab")
 KNOWN_NAMES = columns.TEXT_NAMES | columns.WEAK_NAMES | columns.KEY_NAMES
 TITLE_ROWS = 10  # that may stand above a header
 TAB_ROWS = 20  # This many lines with the same number of tabs are no accident.
+SPACED_QUOTES = re.compile(r' +"((?:[^"\\]|\\.|"")*)"\s*')
+RULE = re.compile(r"\s*:?-{3,}:?\s*")  # under the header of a Markdown table
 csv.field_size_limit(1 << 30)  # A cell may hold a whole article.
 
 Row = list[str]
@@ -88,24 +101,28 @@ def find_layout(lines: Sequence[str], delimiter: str, wanted: str | None, declar
     if not split or start > len(body):
         return None
     # A line with one cell is an id with no label, or a stray note. Many notes make prose, unless files are listed.
-    notes = sum(len(row) == 1 and not most(row, FILE, CODE, NUMBER) for row in body)
-    if notes > (0.5 if most([row[0] for row in split], FILE) else 1 - MOST) * len(body) or 2 * len(split) < len(body):
+    notes = sum(len(row) == 1 and not mostly_match(row, FILE, CODE, NUMBER) for row in body)
+    if notes > (0.5 if mostly_match([row[0] for row in split], FILE) else 1 - MAJORITY) * len(body) or 2 * len(
+        split
+    ) < len(body):
         return None
     # The last cell may hold the delimiter unquoted, so the width is what nearly every row reaches.
     width = sorted(map(len, split))[len(split) // 10]
     layout = Layout(delimiter, start + 1, body[0][:width], body[1:], width)
-    if len(body[0]) == width and heads_keys(layout) and (declared or has_keys(layout)):
+    if len(body[0]) == width and has_key_header(layout) and (declared or has_keys(layout)):
         return layout
     return Layout(delimiter, start, None, body, width)
 
 
 def is_comment(row: Row) -> bool:
-    return len(row) == 1 and row[0].startswith(("#", "```"))
+    if len(row) == 1:
+        return row[0].startswith(("#", "```"))
+    return all(RULE.fullmatch(cell) for cell in row if cell)
 
 
 def is_header(row: Row, wanted: str | None) -> bool:
     names = {plain_name(cell.lstrip("#")) for cell in row} - {""}
-    if len(row) < 2 or any(most([cell], FILE, ADDRESS, NUMBER) for cell in row):
+    if len(row) < 2 or any(mostly_match([cell], FILE, ADDRESS, NUMBER) for cell in row):
         return False
     if wanted and plain_name(wanted) in names:
         return True
@@ -113,13 +130,16 @@ def is_header(row: Row, wanted: str | None) -> bool:
     return bool(names & KNOWN_NAMES) and not is_clause
 
 
-def heads_keys(layout: Layout) -> bool:
+def has_key_header(layout: Layout) -> bool:
     """Whether the first row has a name above a column of files or numbers, or is pandas' `,0,1`."""
     header = layout.header or []
     if [cell for cell in header if cell] == [str(number) for number in range(sum(map(bool, header)))]:
         return True
     keys = (FILE, ADDRESS, CODE, NUMBER)
-    return any(most(layout.column(place), *keys) and not most([cell], *keys) for place, cell in enumerate(header))
+    return any(
+        mostly_match(layout.column(place), *keys) and not mostly_match([cell], *keys)
+        for place, cell in enumerate(header)
+    )
 
 
 def is_tabbed(layout: Layout) -> bool:
@@ -138,31 +158,47 @@ def has_keys(layout: Layout) -> bool:
     filled = [values for values in cells if any(values)]
     if len(filled) < 2:
         return False
-    if any(most(values, FILE) for values in (filled[:1] if is_spaced(layout) else filled)):
+    if any(mostly_match(values, FILE) for values in (filled[:1] if is_spaced(layout) else filled)):
         return True
     if len(layout.body) < 2 or is_spaced(layout) or not any(map(columns.is_text, filled)):
         return False
     if layout.delimiter in "\t|":
         regular = len(layout.body) >= TAB_ROWS and len(set(map(len, layout.body))) == 1
-        return regular or any(most(values, ADDRESS, CODE, NUMBER) or columns.is_category(values) for values in filled)
-    if most(cells[1], re.compile(r"\d+\D.*")):  # The comma is inside a number: 12,50 €.
+        return regular or any(
+            mostly_match(values, ADDRESS, CODE, NUMBER) or columns.is_categorical(values) for values in filled
+        )
+    if mostly_match(cells[1], re.compile(r"\d+\D.*")):  # The comma is inside a number: 12,50 €.
         return False
     is_serial = all(map(str.isdecimal, cells[0])) and all(a != b for a, b in pairwise(cells[0]))
-    return is_serial or any(most(values, ADDRESS, CODE, re.compile(r"\d+")) for values in filled)
+    return is_serial or any(mostly_match(values, ADDRESS, CODE, re.compile(r"\d+")) for values in filled)
 
 
 def read_column(lines: Sequence[str], layout: Layout, place: int, skips: Counter[str]) -> Iterator[str]:
-    for row in islice(parse(lines, layout.delimiter), layout.start, None):
-        if row == layout.header or is_comment(row):  # Joined files repeat their header.
+    def rows() -> Iterator[Row]:
+        body = islice(parse(lines, layout.delimiter), layout.start, None)
+        return (row for row in body if row != layout.header and not is_comment(row))  # Joined files repeat the header.
+
+    split = split_column(layout.header or ())
+    if split is not None and all(is_test_row(row, split) for row in rows()):
+        split = None  # The file is a test split, and was given as one.
+    for row in rows():
+        if is_test_row(row, split):
+            skips[columns.TEST_ROW] += 1
             continue
         while len(row) > layout.width and not row[-1].strip():
             row.pop()
         if len(row) == layout.width or (is_tabbed(layout) and layout.header and place < len(row) < layout.width):
-            yield row[place]
+            yield unquoted(row[place])
         elif len(row) > layout.width == place + 1 and not is_tabbed(layout):
-            yield layout.delimiter.join(row[place:])
+            yield unquoted(layout.delimiter.join(row[place:]))
         else:
             skips[columns.MALFORMED] += 1
+
+
+def unquoted(cell: str) -> str:
+    """The csv module keeps the quotes of a cell that follows a comma and a space, as in ICDAR's `1.png, "text"`."""
+    match = SPACED_QUOTES.fullmatch(cell)
+    return re.sub(r'["\\](["\\])', r"\1", match[1]) if match else cell
 
 
 def single_column(lines: Sequence[str], wanted: str | None, declared: bool) -> Table | None:

@@ -9,7 +9,8 @@ from itertools import islice
 from typing import Any
 
 from synthgen.configs.errors import UserError
-from synthgen.renderers.text.columns import FILE, MALFORMED, SAMPLE_ROWS, TEXT_NAMES, Table
+from synthgen.renderers.split_columns import without_test_records
+from synthgen.renderers.text.columns import FILE, MALFORMED, SAMPLE_ROWS, TEST_ROW, TEXT_NAMES, Table
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 OPENING = re.compile(r"""\s*(\{\s*["']|\[\s*(\{|\[\s*["\d]|"))""")
@@ -24,7 +25,7 @@ def json_table(text: str, lines: Sequence[str], suffix: str, location: str, skip
     records = [record for record in map(parsed, head) if isinstance(record, dict | list) or (declared and record)]
     if len(head) > 1 and 2 * len(records) >= len(head) and (declared or any(map(OPENING.match, head))):
         if (whole := parsed(text)) is None:
-            return table_of(records, lambda: line_records(lines, skips))
+            return table_of(records, lambda: line_records(lines, skips), skips)
     elif not declared and not OPENING.match(text):
         return None
     else:
@@ -36,7 +37,7 @@ def json_table(text: str, lines: Sequence[str], suffix: str, location: str, skip
             place = f" (line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
             raise UserError(f"{location} is not valid JSON{place}. Mend it, or save its text as a .txt file.") from None
     rows = whole if isinstance(whole, list) else [whole]
-    return table_of(rows[:SAMPLE_ROWS], lambda: iter(rows))
+    return table_of(rows[:SAMPLE_ROWS], lambda: iter(rows), skips)
 
 
 def parsed(text: str) -> Any:
@@ -54,7 +55,7 @@ def line_records(lines: Sequence[str], skips: Counter[str]) -> Iterator[Any]:
             yield record
 
 
-def table_of(first: Sequence[Any], records: Callable[[], Iterator[Any]]) -> Table:
+def table_of(first: Sequence[Any], records: Callable[[], Iterator[Any]], skips: Counter[str]) -> Table:
     sample: dict[str, list[str]] = defaultdict(list)
     first_names: dict[tuple[int, str], str] = {}
 
@@ -69,7 +70,22 @@ def table_of(first: Sequence[Any], records: Callable[[], Iterator[Any]]) -> Tabl
             values.append(value)
 
     def read(column: str) -> Iterator[str]:
-        return (value for record in records() for name, value in cells(record) if column_of(name) == column)
+        def values(record: Any) -> list[str]:
+            return [value for name, value in cells(record) if column_of(name) == column]
+
+        held: list[str] = []
+        has_others = False
+        for record in records():
+            tests: list[Any] = []
+            kept = values(without_test_records(record, tests))
+            if tests:
+                held += (Counter(values(record)) - Counter(kept)).elements()
+            has_others |= bool(kept)
+            yield from kept
+        if not has_others:  # The file is a test split, and was given as one.
+            yield from held
+        elif held:
+            skips[TEST_ROW] += len(held)
 
     return Table(sample, read, has_header=not all(map(str.isdecimal, sample)))
 

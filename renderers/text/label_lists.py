@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from synthgen.renderers.text.columns import EXTENSION, MALFORMED, MOST, NUMBER, SAMPLE_ROWS, Table, most
+from synthgen.renderers.text.columns import EXTENSION, MAJORITY, MALFORMED, NUMBER, SAMPLE_ROWS, Table, mostly_match
 from synthgen.renderers.text.json_tables import leaves, parsed
 
 # lines.txt and sentences.txt, then words.txt, which has a word's tag in place of a count.
@@ -18,6 +18,7 @@ FILE_AND_TEXT = re.compile(rf"(?:[^\s,;|]+|[^\t,;|]*[/\\][^\t,;|]*?){EXTENSION} 
 # Kaldi's, LibriSpeech's and fastText's. Dates, telephone numbers and postcodes are not ids.
 ID = r"(?=\S*\d\d)(?:(?=\S*[a-zA-Z])[\w./-]{9,}|\w*[a-zA-Z]\w*[_-][\w-]+)|\d+-\d+-0\d{3}|__label__\S+"
 ID_AND_TEXT = re.compile(rf"(?:{ID}) +(?P<text>[^\t]*)", re.ASCII)
+SPACE_TOKEN = "<space>"  # PyLaia and Kaldi put spaces between the letters, and this between the words.
 PATTERNS = (IAM, PPOCRLABEL, BOX, FILE_AND_TEXT, ID_AND_TEXT)
 
 
@@ -27,15 +28,22 @@ def label_list(lines: Sequence[str], skips: Counter[str]) -> Table | None:
     if pattern is None:
         return None
     sample = list(texts(head, pattern, Counter()))
+    if any(SPACE_TOKEN in text.split() for text in sample):
+        sample = list(map(joined, sample))
+        return Table({"text": sample}, lambda name: map(joined, texts(lines, pattern, skips)), has_header=False)
     return Table({"text": sample}, lambda name: texts(lines, pattern, skips), has_header=False)
+
+
+def joined(tokens: str) -> str:
+    return "".join(tokens.split()).replace(SPACE_TOKEN, " ")
 
 
 def fits(pattern: re.Pattern[str], head: Sequence[str]) -> bool:
     matches = [match for line in head if (match := pattern.fullmatch(line))]
-    if pattern is ID_AND_TEXT and (len(matches) < 2 or most([match["text"] for match in matches], NUMBER)):
+    if pattern is ID_AND_TEXT and (len(matches) < 2 or mostly_match([match["text"] for match in matches], NUMBER)):
         return False
     # One line of a short list may be its header, or have no label.
-    return bool(matches) and len(matches) >= min(MOST * len(head), max(2, len(head) - 1))
+    return bool(matches) and len(matches) >= min(MAJORITY * len(head), max(2, len(head) - 1))
 
 
 def entries(lines: Sequence[str]) -> Iterator[str]:

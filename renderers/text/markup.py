@@ -36,6 +36,9 @@ LINES = {
     "a subtitle file": (r"\d:\d\d[.,]\d+ ?(-->|,) ?\d+:\d\d|^\[\d+:\d\d[.:]\d+\]|^\{\d+\}\{\d+\}", 0.15),
     "a gettext catalogue": (r'^msg(id|str) "', 0.15),
     "LaTeX": (r"^\\(begin|end|(sub)*section|item|usepackage)\b", 0.2),
+    "HTML with escaped characters": (r"&(amp|quot|lt|gt|nbsp|apos|#\d+|#x[\da-fA-F]+);", 0.3),
+    "BBCode": (r"\[/(b|i|u|url|quote|img|color|size)\]", 0.3),
+    "JSON": (r'^\[?\{\s*"[^"]*"\s*:.*\}\]?$', 0.9),
     "wiki markup": (r"\[\[[^\]]+\]\]|^==+[^=]+==+$|'''\w", 0.3),
 }
 TAG = re.compile(r"</[a-zA-Z][\w:.-]*>|<[a-zA-Z][\w:.-]*(\s+[\w:.-]+=[^<>]*|\s*/)?>")

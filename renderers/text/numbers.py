@@ -16,7 +16,7 @@ class Numbers:
         self._locale = Locale.parse(language, sep="-")
         self._conventions = conventions_of(language)
 
-    def draw(self, rng: Random) -> str:
+    def sample(self, rng: Random) -> str:
         digits = rng.choice(self._conventions.digits)
         return clean(self._formatted(rng)).translate(str.maketrans("0123456789", digits))
 

@@ -1,4 +1,4 @@
-"""Shuffling without a list: where the n-th draw lands, in constant time and memory."""
+"""Shuffling without a list: where the n-th item lands, in constant time and memory."""
 
 from hashlib import blake2b
 

@@ -12,13 +12,13 @@ from synthgen.renderers.files import Member, is_litter, walk
 from synthgen.renderers.split_names import split_of
 from synthgen.renderers.splits import is_test_name, split_off_tests
 from synthgen.renderers.text import delimited, json_tables
-from synthgen.renderers.text.columns import FILE, SAMPLE_ROWS, Table, most, text_column
+from synthgen.renderers.text.columns import FILE, SAMPLE_ROWS, Table, mostly_match, text_column
 from synthgen.renderers.text.label_lists import label_list
 from synthgen.renderers.text.markup import binary_kind, markup_kind
 
 MAX_FILE_BYTES = 512 << 20
 SUFFIXES = (".txt", ".text", ".md", ".lst", ".list", ".gt", ".lab", *delimited.SUFFIXES, *json_tables.SUFFIXES)
-ABOUT_THE_DATA = {"readme", "license", "licence", "copying", "notice", "changelog", "citation", "requirements"}
+DOCUMENTATION_NAMES = {"readme", "license", "licence", "copying", "notice", "changelog", "citation", "requirements"}
 WHOLE_LINES = "0"  # as a text column
 PLACEHOLDERS = {"###", "TEMPORARY", "待识别", "NULL", "NaN", "#N/A", "\\N"}  # for a missing or illegible text
 
@@ -43,7 +43,7 @@ def find_text_files(path: Path, encoding: str, skips: Counter[str]) -> TextSourc
     else:
         left_out: Counter[str] = Counter()
         found = walk(path, SUFFIXES, left_out, encoding)
-        members = [member for member in found if PurePosixPath(member.name).stem.lower() not in ABOUT_THE_DATA]
+        members = [member for member in found if PurePosixPath(member.name).stem.lower() not in DOCUMENTATION_NAMES]
         left_out["readme or licence"] = len(found) - len(members)
         members, tests = split_off_tests(path, members, left_out)
         skips.update({f"text: {reason}": count for reason, count in (+left_out).items()})
@@ -118,7 +118,7 @@ def read_member(member: Member, encoding: str) -> str:
 
 def refuse_markup(lines: Iterable[str], suffix: str, name: str) -> None:
     head = list(islice(filter(str.strip, lines), SAMPLE_ROWS))
-    if most(head, FILE) and not any("\t" in line or "," in line for line in head):
+    if mostly_match(head, FILE) and not any("\t" in line or "," in line for line in head):
         raise UserError(f"{name} is a list of file names. Give --text the labels, or prose.")
     if kind := markup_kind(head, suffix):
         raise UserError(

@@ -21,8 +21,8 @@ QUOTE_RATE = 0.025
 PAUSE_RATE = 0.08
 ENDING_RATE = 0.07
 PARTICLE_RATE = 0.6
-MISFITS = 3  # phrases that may fail to fit before a line ends
-MAX_DRAWS = 10_000  # for a line's first phrase
+MAX_MISFITS = 3  # phrases that may fail to fit before a line ends
+MAX_ATTEMPTS = 10_000  # for a line's first phrase
 DIGEST_LABELS = 200
 
 
@@ -45,7 +45,7 @@ class SentenceText:
         conventions = self._conventions
         length = self._limit if rng.random() < FULL_LINE_RATE else ceil(rng.uniform(0.2, 1) * self._limit)
         line, misfits, starts, ending = "", 0, rng.random() < SENTENCE_START_RATE, rng.choice(conventions.endings)
-        while misfits < (MISFITS if line else MAX_DRAWS):
+        while misfits < (MAX_MISFITS if line else MAX_ATTEMPTS):
             phrase = self._phrase(rng, capital=starts)
             if starts:
                 phrase = conventions.openers.get(ending, "") + phrase
@@ -70,7 +70,7 @@ class SentenceText:
     def _phrase(self, rng: Random, capital: bool) -> str:
         conventions, kind = self._conventions, rng.random()
         if kind < NUMBER_RATE:
-            return self._numbers.draw(rng)
+            return self._numbers.sample(rng)
         phrase = self._word(rng, capital)
         if kind < NUMBER_RATE + QUOTE_RATE:
             if rng.random() < 0.4:
@@ -89,7 +89,7 @@ class SentenceText:
         return capitalised(word, self._language) if capital else word
 
     def _cased_word(self, rng: Random) -> str:
-        rank = self._words.draw_rank(rng)
+        rank = self._words.sample_rank(rng)
         word = self._words[rank]
         return capitalised(word, self._language) if rng.random() < capital_rate(word, rank, self._language) else word
 

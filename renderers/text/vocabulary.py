@@ -47,7 +47,7 @@ WORD_PATTERNS = {
 
 
 class Words:
-    """Words to draw by their frequency."""
+    """Words to sample by their frequency."""
 
     def __init__(self, file: Path) -> None:
         with np.load(file) as stored:
@@ -58,14 +58,14 @@ class Words:
     def __len__(self) -> int:
         return len(self._totals)
 
-    def draw_rank(self, rng: Random) -> int:
+    def sample_rank(self, rng: Random) -> int:
         return bisect(self._totals, rng.randrange(self._totals[-1]))
 
     def __getitem__(self, rank: int) -> str:
         return self._text[self._edges[rank] : self._edges[rank + 1]]
 
-    def draw(self, rng: Random) -> str:
-        return self[self.draw_rank(rng)]
+    def sample(self, rng: Random) -> str:
+        return self[self.sample_rank(rng)]
 
 
 @dataclass(frozen=True)

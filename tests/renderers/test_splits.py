@@ -10,7 +10,7 @@ from synthgen.renderers.splits import TEST_COPY, TEST_FILE, without_test_splits
 
 OUT = """test/a Test/a TESTING/a test_set/a CROHME_test/a TestEM2014/a testem2014/a testset_f/a testA/a test2017/a
 test_v2/a test_images_2/a HWDB2.0Test(1)/a olhwdb1.1tstpot/a Competition13/a 测试集/a iam_train_test/test/a
-test zh_gsd-ud-test test-00000-of-00001 rec_gt_test eng.test C001-P16"""
+test zh_gsd-ud-test test-00000-of-00001 rec_gt_test eng.test C001-P16 iamtest/a"""
 IN = """latest/a contest/a testament/a attested train_test_split/train/a iam_train_test/a test3/a 測試/a
 test_letter_07 test_of_a_new_fountain_pen/a protest_2019 competition_train/a"""
 
@@ -36,7 +36,16 @@ def test_names_in_and_out(tmp_path, root, packed):
     assert skips == {TEST_FILE: len(OUT.split())}
 
 
-@pytest.mark.parametrize(("test", "train"), [("test1/a", "train/a"), ("test_07", "train_07"), ("测试/a", "训练/a")])
+@pytest.mark.parametrize(
+    ("test", "train"),
+    [
+        ("test1/a", "train/a"),
+        ("test_07", "train_07"),
+        ("测试/a", "训练/a"),
+        ("held_out/a", "train/a"),
+        ("тест/a", "train/a"),
+    ],
+)
 def test_doubtful_names_count_beside_a_training_split(tmp_path, test, train):
     assert kept(source(tmp_path, test, train)) == ({train}, {TEST_FILE: 1})
 

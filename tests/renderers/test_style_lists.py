@@ -77,3 +77,23 @@ def test_a_detection_test_list_keeps_its_pages_and_their_crops_out(tmp_path):
     put(tmp_path / "crop_img/p1_crop_0.png", line_photo())
     bank = bank_of(tmp_path)
     assert (each(bank.name), bank.skips) == (["pages/p0.png#0"], {"test split": 2})
+
+
+MARKING_LISTS = {
+    "splits.csv": "file,Split,text\nimg/a1.png,train,test\nimg/b1.png,test,y\n",
+    "rows.jsonl": '{"path": "img/a1.png", "split": "train"}\n{"path": "img/b1.png", "split": "test"}\n',
+    "splits.json": '{"train": ["img/a1.png"], "test": ["img/b1.png"]}',
+    "sets/test.txt": "b1\n",
+}
+
+
+@pytest.mark.parametrize("name", MARKING_LISTS)
+def test_images_that_a_list_marks_as_tests_stay_out(tmp_path, name):
+    root = tmp_path / "data"
+    for seed, stem in enumerate(["a1", "b1"]):
+        put(root / f"img/{stem}.png", line_photo(seed))
+    listing = put(root / name, MARKING_LISTS[name].encode())
+    for path in (root, listing) if listing.suffix in (".csv", ".jsonl") else (root,):
+        pictures = find_pictures(path, "utf-8", skips := Skips())
+        assert [picture.name for picture in pictures] == ["img/a1.png"]
+        assert skips.names["test split"] == ["img/b1.png"]

@@ -14,6 +14,7 @@ EVERYTHING = frozenset(map(chr, [*range(0x21, 0xA000), *range(0xAC00, 0xD7A4), *
 ALPHABET = Alphabet(EVERYTHING)
 TEXTS = ["It rained, so we stayed in.", "他买了3.5公斤苹果。", 'She said "no" twice']
 QUOTED = ['"' + text.replace('"', '""') + '"' for text in TEXTS]
+LATIN = Alphabet(frozenset(map(chr, range(33, 127))))
 
 
 def open_labels(path, alphabet=ALPHABET, max_length=60, **settings):
@@ -210,6 +211,50 @@ def test_no_word_is_cut_at_the_limit(tmp_path, line, limit):
     fitting = [word for word in line.split() if len(word) <= limit]
     assert sorted(" ".join(every_label(labels)).split()) == sorted(fitting)
     assert sum(labels.skips.values()) == len(line.split()) - len(fitting)
+
+
+MARKED = {
+    "a.csv": "text,Split\nthe rain,train\nheld back,TEST\n",
+    "a.jsonl": '{"text": "held back", "split": "test"}\n{"text": "the rain", "split": "val"}\n',
+    "a.json": '{"train": [{"text": "the rain"}], "test": [{"text": "held back"}]}',
+}
+
+
+@pytest.mark.parametrize("name", MARKED)
+def test_rows_marked_as_tests_stay_out(tmp_path, name):
+    labels = open_labels(save(tmp_path / name, MARKED[name].encode()), LATIN)
+    assert set(every_label(labels)) == {"the rain"} and labels.skips == {"text: row of a test split": 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("a.csv", "text,split\nheld back,test\n", {"held back"}),
+        ("a.jsonl", '{"text": "held back", "split": "test"}', {"held back"}),
+        ("gt.txt", 'word_1.png, "Tired"\nword_2.png, "so, \\"ok\\""\n', {"Tired", 'so, "ok"'}),
+        ("a.txt", "a01-000u-00 A <space> M O V E\na01-000u-01 t o\n", {"A MOVE", "to"}),
+        ("a.txt", "| id | text |\n|---|:---:|\n| 1 | the rain |\n| 2 | came late |\n", {"the rain", "came late"}),
+    ],
+)
+def test_a_lists_own_notation_reaches_no_label(tmp_path, name, text, expected):
+    assert set(every_label(open_labels(save(tmp_path / name, text.encode()), LATIN))) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Tom &amp; Jerry\nit&#39;s late\n", "escaped characters"),
+        ("[b]the rain[/b]\n[i]came late[/i]\n", "BBCode"),
+        (2 * '{"file_name": "a.png", "ground_truth": "{\\"text\\": \\"rain\\"}"}\n', "is JSON"),
+        (
+            2 * '{"messages": [{"role": "user", "content": "Read this"}]}\n',
+            "not evident",
+        ),
+    ],
+)
+def test_escapes_nested_json_and_prompts_are_not_labels(tmp_path, text, cause):
+    with pytest.raises(UserError, match=cause):
+        open_labels(save(tmp_path / "a.txt", text.encode()), LATIN)
 
 
 def test_a_test_splits_sentences_stay_out_of_the_files_that_repeat_them(tmp_path):

@@ -1,4 +1,4 @@
-"""Looks inside new files before they count as styles, so that those that are none leave the digest as it was."""
+"""Checks new files before they count as styles, so that a preview or a typeset PDF does not change the digest."""
 
 import json
 from collections.abc import Sequence
@@ -15,23 +15,23 @@ from synthgen.renderers.styles.pictures import Picture
 FORMAT = 1
 
 
-def surveyed(pictures: Sequence[Picture], skips: Skips, keep_own: bool = False) -> list[Picture]:
+def prescan(pictures: Sequence[Picture], skips: Skips, keep_own: bool = False) -> list[Picture]:
     """Without synthgen's own sheets, and with each PDF replaced by its scanned pages."""
     files = [picture for picture in pictures if picture.kind == "PDF" or (picture.kind == "images" and not keep_own)]
     if not files:
         return list(pictures)
 
-    def look(folder: Path) -> None:
+    def scan(folder: Path) -> None:
         own, pdfs = [], {}
         for place, picture in enumerate(tracked(files, "Looking at new files", len(files))):
             if picture.kind == "PDF":
                 pdfs[place] = scanned_pages(picture.member)
             elif is_own_picture(picture.member):
                 own.append(place)
-        (folder / "survey.json").write_text(json.dumps([own, list(pdfs.items())]))
+        (folder / "prescan.json").write_text(json.dumps([own, list(pdfs.items())]))
 
-    folder = cached("surveys", f"{FORMAT}/{stamp_of([picture.member for picture in files])}", look)
-    own, pdfs = json.loads((folder / "survey.json").read_text())
+    folder = cached("prescans", f"{FORMAT}/{stamp_of([picture.member for picture in files])}", scan)
+    own, pdfs = json.loads((folder / "prescan.json").read_text())
     instead: dict[str, list[Picture]] = {}
     for place in own:
         skips.add(OWN_PICTURE, files[place].name)
