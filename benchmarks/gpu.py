@@ -18,12 +18,7 @@ from functools import partial
 from pathlib import Path
 
 import torch
-from torch import nn
-
-from synthgen.configs.errors import UserError
-from synthgen.configs.network import NETWORK_PRESETS
-from synthgen.configs.train import DataSettings, TrainSettings
-from synthgen.models.engines.agreement import (
+from agreement import (
     Difference,
     chunk_widths,
     difference,
@@ -31,6 +26,12 @@ from synthgen.models.engines.agreement import (
     random_network,
     tolerance,
 )
+from literal_network import LiteralAPRNet
+from torch import nn
+
+from synthgen.configs.errors import UserError
+from synthgen.configs.network import NETWORK_PRESETS
+from synthgen.configs.train import DataSettings, TrainSettings
 from synthgen.models.engines.base import Engine, padded_width
 from synthgen.models.engines.cuda import require_cuda
 from synthgen.models.engines.cuda_engine import CudaEngine
@@ -39,10 +40,9 @@ from synthgen.models.engines.torch_engine import TorchEngine
 from synthgen.models.export import load_network, save_model
 from synthgen.models.folder import ModelFolder
 from synthgen.models.network.aprnet import APRNet
-from synthgen.models.network.literal import LiteralAPRNet
+from synthgen.models.training.distributed import distributed_context
 from synthgen.models.training.examples import Batch
-from synthgen.models.training.learner import Learner
-from synthgen.models.training.world import joined_world
+from synthgen.models.training.state import TrainState
 
 ENGINES = ("literal", "torch", "onnx", "compiled")
 PRECISIONS = ("float32", "float16")
@@ -127,13 +127,13 @@ def training_rate(network: nn.Module, model: ModelFolder, options: argparse.Name
     """The trainer's own step, with the default losses, on one batch that is already on the device."""
     data = DataSettings(aspect=1) if options.small else DataSettings()
     settings = TrainSettings(network=model.network, data=data, batch_size=batch, steps=10**6)
-    with joined_world(options.device) as world:
-        learner = Learner(network, settings, world)
-        style = torch.rand(batch, 3, model.height, data.aspect * model.height, device=world.device) * 2 - 1
+    with distributed_context(options.device) as context:
+        state = TrainState(network, settings, context)
+        style = torch.rand(batch, 3, model.height, data.aspect * model.height, device=context.device) * 2 - 1
         crops = Batch((style[:, :1] > 0.9).float(), style, style)
 
         def step() -> float:
-            return learner.learn(crops)["content"].item()
+            return state.train_step(crops)["content"].item()
 
         step()
         return rate(step, options.seconds)

@@ -13,9 +13,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import torch
+from agreement import random_lines
 from torch.utils.flop_counter import FlopCounterMode
 
-from synthgen.models.engines.agreement import random_lines
 from synthgen.models.engines.base import pad_batch, padded_width
 from synthgen.models.engines.onnx_engine import session_options
 from synthgen.models.engines.open import open_engine

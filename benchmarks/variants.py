@@ -23,10 +23,10 @@ from synthgen.models.engines.open import open_engine
 from synthgen.models.evaluation.evaluator import evaluate
 from synthgen.models.evaluation.report import ROWS, Report
 from synthgen.models.folder import ModelFolder
+from synthgen.models.training.distributed import DistributedContext
 from synthgen.models.training.loading import batches
 from synthgen.models.training.run_folder import CONFIG
 from synthgen.models.training.trainer import Trainer, train
-from synthgen.models.training.world import World
 from synthgen.renderers.arrays import Rgb
 from synthgen.renderers.compositing.fit import fit_style
 from synthgen.renderers.hand.sketching import write_line
@@ -43,12 +43,12 @@ PICTURED_STYLES = (3, 14, 25, 36)
 
 def affordable_steps(settings: TrainSettings, cpu_seconds: float) -> int:
     """Steps rather than a timer, so that the learning rate's schedule ends with the budget."""
-    trainer = Trainer(settings, World(torch.device("cpu")))
-    batch = next(batches(trainer.examples(trainer.split.training), settings, trainer.world, 0))
-    trainer.learner.learn(batch)
+    trainer = Trainer(settings, DistributedContext(torch.device("cpu")))
+    batch = next(batches(trainer.examples(trainer.split.training), settings, trainer.context, 0))
+    trainer.state.train_step(batch)
     start = time.process_time()
     for _ in range(TIMED_STEPS):
-        trainer.learner.learn(batch)
+        trainer.state.train_step(batch)
     return round(cpu_seconds * TIMED_STEPS / (time.process_time() - start))
 
 

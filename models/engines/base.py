@@ -12,13 +12,13 @@ from synthgen.renderers.arrays import Ints, Rgb, Skeleton
 
 log = logging.getLogger(__name__)
 
-MOST_PIXELS = 2**23  # in one batch: keeps the `paper` preset's tensors within CUDA kernels' 32-bit indices
+MAX_PIXELS = 2**23  # in one batch: keeps the `paper` preset's tensors within CUDA kernels' 32-bit indices
 
 
 class Engine(ABC):
     def __init__(self, height: int, batch_size: int) -> None:
         self.height, self.batch_size = height, batch_size
-        self.most_columns = MOST_PIXELS // height  # in one batch; lowered when memory runs out
+        self.max_columns = MAX_PIXELS // height  # in one batch; lowered when memory runs out
         self.columns_run = 0  # padding included
 
     @abstractmethod
@@ -40,7 +40,7 @@ class Engine(ABC):
                 try:
                     rendered = self.run(*padded)
                 except MemoryError:
-                    self.halve(size, width)
+                    self.halve_batch(size, width)
                     continue
                 self.columns_run += size * width
                 for index, image in zip(batch, rendered[: len(batch)], strict=True):
@@ -57,18 +57,18 @@ class Engine(ABC):
             )
 
     def lines_that_fit(self, width: int) -> int:
-        return max(1, min(self.batch_size, self.most_columns // width))
+        return max(1, min(self.batch_size, self.max_columns // width))
 
     def filled_size(self, lines: int, width: int) -> int:
         """The size of the batch that holds so many lines. Blank ones fill the rest."""
         return lines
 
-    def halve(self, lines: int, width: int) -> None:
+    def halve_batch(self, lines: int, width: int) -> None:
         if lines == 1:
             raise UserError(
                 f"Out of memory on a single line, {width} pixels wide. Free some, or lower engine.actors_per_gpu."
             ) from None
-        self.most_columns = lines // 2 * width
+        self.max_columns = lines // 2 * width
         log.warning("Out of memory on %d lines of width %d; going on with %d at a time.", lines, width, lines // 2)
 
 

@@ -1,4 +1,4 @@
-"""What the NVIDIA driver says of this machine. ONNX Runtime lists CUDA even where there is no GPU."""
+"""Queries to the NVIDIA driver. ONNX Runtime lists CUDA even where there is no GPU."""
 
 import ctypes
 import sys

@@ -24,7 +24,7 @@ from synthgen.renderers.arrays import Ints
 log = logging.getLogger(__name__)
 
 BATCH_PIXELS = 64 * 4096  # larger batches are quicker per line, but take a default chunk's padding past 20%
-MOST_SESSIONS = 64
+MAX_SESSIONS = 64
 RESERVE = 0.25  # of the memory that is free at the start, left for other actors
 REPLAY_TOLERANCE = 4  # levels of 255
 INSTALL = "Install its libraries with `pip install '.[cuda]'` in the clone, or use --device cpu."
@@ -37,10 +37,10 @@ class CudaEngine(Engine):
         if CUDA not in onnxruntime.get_available_providers():
             raise UserError(f"This build of ONNX Runtime has no CUDA. {INSTALL}")
         self.graph, self.half = model.read(HALF_GRAPH if half else GRAPH), half
-        self.most_columns = BATCH_PIXELS // self.height
+        self.max_columns = BATCH_PIXELS // self.height
         self.sessions: dict[Shape, CudaSession] = {}
         self.uses: Counter[Shape] = Counter()
-        self.captures, self.has_closed = True, False
+        self.captures, self.warned_of_closing = True, False
         # ONNX Runtime keeps a CUDA graph for each thread, and Ray Data calls an actor from more than one.
         self.thread = ThreadPoolExecutor(1, "cuda")
         self.thread.submit(self.probe).result()
@@ -85,7 +85,7 @@ class CudaEngine(Engine):
 
     def session_for(self, shape: Shape) -> CudaSession:
         if shape not in self.sessions:
-            while self.sessions and (len(self.sessions) >= MOST_SESSIONS or free_memory() < self.reserve):
+            while self.sessions and (len(self.sessions) >= MAX_SESSIONS or free_memory() < self.reserve):
                 self.close_least_used()
             self.sessions[shape] = self.open_session(shape)
         return self.sessions[shape]
@@ -106,12 +106,12 @@ class CudaEngine(Engine):
 
     def close_least_used(self) -> None:
         """Not the least recent: each chunk goes through all widths, so that one is the next to be needed."""
-        if not self.has_closed:
-            self.has_closed = True
+        if not self.warned_of_closing:
+            self.warned_of_closing = True
             log.warning(
                 "No room on the GPU for more than %d line widths at once, so rare ones will be slow. %s",
                 len(self.sessions),
-                MAKE_ROOM if len(self.sessions) < MOST_SESSIONS else "`engine: {runtime: torch}` has no such limit.",
+                MAKE_ROOM if len(self.sessions) < MAX_SESSIONS else "`engine: {runtime: torch}` has no such limit.",
             )
         del self.sessions[min(self.sessions, key=self.uses.__getitem__)]
 

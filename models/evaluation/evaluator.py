@@ -14,13 +14,13 @@ from synthgen.configs.train import DataSettings
 from synthgen.models.engines.open import Engine
 from synthgen.models.engines.torch_engine import TorchEngine
 from synthgen.models.evaluation import reading
-from synthgen.models.evaluation.fidelity import FidelityTally
+from synthgen.models.evaluation.fidelity import FidelityScores
 from synthgen.models.evaluation.metrics import Inception, Lpips, as_batch, distribution_distances, similarity
-from synthgen.models.evaluation.report import FID_NEEDS, Figure, Report
+from synthgen.models.evaluation.report import FID_MIN_LINES, Figure, Report
 from synthgen.models.export import load_network
 from synthgen.models.folder import ModelFolder
+from synthgen.models.training.distributed import choose_device
 from synthgen.models.training.examples import Examples
-from synthgen.models.training.world import choose_device
 from synthgen.renderers.compositing.fit import fit_style
 from synthgen.renderers.hand.sketching import write_line
 from synthgen.renderers.ink.sampler import open_sampler
@@ -28,9 +28,9 @@ from synthgen.renderers.styles.photo_styles import PhotoStyles, open_styles
 
 log = logging.getLogger(__name__)
 
-PAPERS_LINES = 20_000
-MOST_USES_OF_A_STYLE = 10
-AT_ONCE = 8
+PAPER_TEST_LINES = 20_000
+MAX_STYLE_USES = 10
+BATCH_SIZE = 8
 # A style left unshuffled would hold the answer.
 SINGLE_CROP = DataSettings(shuffled=1, recomposed=0, balance_sources=False)
 
@@ -52,13 +52,13 @@ def evaluate(settings: EvaluateSettings) -> Report:
     return report
 
 
-def in_chunks(count: int, doing: str) -> Iterator[range]:
-    told_at = time.monotonic()
-    for start in range(0, count, AT_ONCE):
-        if time.monotonic() - told_at > 15:
-            log.info("%s: %d of %d lines", doing, start, count)
-            told_at = time.monotonic()
-        yield range(start, min(start + AT_ONCE, count))
+def in_chunks(count: int, activity: str) -> Iterator[range]:
+    logged_at = time.monotonic()
+    for start in range(0, count, BATCH_SIZE):
+        if time.monotonic() - logged_at > 15:
+            log.info("%s: %d of %d lines", activity, start, count)
+            logged_at = time.monotonic()
+        yield range(start, min(start + BATCH_SIZE, count))
 
 
 class Evaluator:
@@ -72,8 +72,8 @@ class Evaluator:
     @torch.no_grad()
     def evaluate(self, model: ModelFolder, bank: PhotoStyles, lines: Sequence[int]) -> Report:
         """Every model meets the same crops, skeletons and styles."""
-        engine = TorchEngine(load_network(model), model.height, str(self.device), batch_size=AT_ONCE, half=False)
-        count = min(self.settings.n or min(len(lines), PAPERS_LINES), MOST_USES_OF_A_STYLE * len(lines))
+        engine = TorchEngine(load_network(model), model.height, str(self.device), batch_size=BATCH_SIZE, half=False)
+        count = min(self.settings.n or min(len(lines), PAPER_TEST_LINES), MAX_STYLE_USES * len(lines))
         lines = np.random.default_rng(self.seed).permutation(lines)[:count].tolist()
         figures: dict[str, Figure] = {}
         notes = []
@@ -83,9 +83,9 @@ class Evaluator:
             figures |= self.generate(engine, model.height, bank, lines, max(2, count))
 
         if count < (self.settings.n or 0):
-            notes.append(f"n was cut to {count:,}: no style is used more than {MOST_USES_OF_A_STYLE} times.")
-        if self.inception and count < FID_NEEDS:
-            notes.append(f"FID is inflated below about {FID_NEEDS:,} lines: compare it only at equal counts.")
+            notes.append(f"n was cut to {count:,}: no style is used more than {MAX_STYLE_USES} times.")
+        if self.inception and count < FID_MIN_LINES:
+            notes.append(f"FID is inflated below about {FID_MIN_LINES:,} lines: compare it only at equal counts.")
         if "reading" in self.settings.measure and not self.reader:
             notes.append("For an outside recogniser's error rate, run: pip install rapidocr")
         return Report(
@@ -118,7 +118,7 @@ class Evaluator:
         self, engine: Engine, height: int, bank: PhotoStyles, lines: list[int], count: int
     ) -> dict[str, Figure]:
         """New text in each line's style. The real side of FID is those styles, cut to the same widths."""
-        generated, real, labels, tally = [], [], [], FidelityTally(self.seed)
+        generated, real, labels, fidelity = [], [], [], FidelityScores(self.seed)
         readings: list[str] = []
         for chunk in in_chunks(count, "Generating"):
             scripts = [self.content.sample(index) for index in chunk]
@@ -134,9 +134,9 @@ class Evaluator:
                 labels += [script.label for script in scripts]
                 readings += map(self.reader.read, renders)
             if "fidelity" in self.settings.measure:
-                tally.add(engine, skeletons, styles, renders)
+                fidelity.add(engine, skeletons, styles, renders)
 
-        figures = tally.figures()
+        figures = fidelity.figures()
         if self.inception:
             for name, value in distribution_distances(torch.cat(generated), torch.cat(real), self.seed).items():
                 figures[name] = Figure(value=value, samples=count, weights=Inception.weights)

@@ -1,4 +1,4 @@
-"""Does a render show its skeleton, hide its style's writing and keep its style's paper? All three are equal in size."""
+"""Fidelity measures: strokes kept, ghost text, grain and residue. Render, style and skeleton are equal in size."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,10 +17,10 @@ from synthgen.renderers.compositing.marks import box, darkest_channel, darkness
 from synthgen.renderers.styles.photo import ink_mask
 
 FAINTEST_STROKE = 12  # grey levels
-SHOWS = 0.35  # of the line's median contrast
-WHOLE = 0.98  # of the strokes
-GHOST = 0.3
-LEAST_PAPER = 200  # pixels
+VISIBLE_CONTRAST = 0.35  # of the line's median contrast
+WHOLE_LINE_SHARE = 0.98  # of the strokes
+GHOST_CONTRAST = 0.3
+MIN_PAPER_PIXELS = 200  # pixels
 NO_GRAIN = 0.1  # grey levels, added to both sides so that two smooth papers match
 FAINT_LEVELS = (4, 30)  # of the marks that are added to a style
 RESIDUE_HEIGHTS = 8  # on a narrower line, grain correlates with them by chance
@@ -29,7 +29,7 @@ RESIDUE_HEIGHTS = 8  # on a narrower line, grain correlates with them by chance
 def strokes_kept(render: Rgb, skeleton: Skeleton) -> float:
     """The share of the skeleton that has visible ink on it or beside it."""
     contrast = cv2.dilate(darkness(darkest_channel(render)), box(3))[skeleton > 0]
-    return float(np.mean(contrast >= max(FAINTEST_STROKE, SHOWS * float(np.median(contrast)))))
+    return float(np.mean(contrast >= max(FAINTEST_STROKE, VISIBLE_CONTRAST * float(np.median(contrast)))))
 
 
 def writing_of(style: Rgb) -> Grey:
@@ -61,7 +61,7 @@ def grain_kept(render: Rgb, style: Rgb, skeleton: Skeleton) -> float | None:
     Strengths are compared, not pixels: a render that copied the pixels would copy faint writing too.
     """
     paper = clear_of(writing_of(style)) & clear_of(skeleton)
-    if paper.sum() < LEAST_PAPER:
+    if paper.sum() < MIN_PAPER_PIXELS:
         return None
     strengths = [float(np.abs(fine_detail(image)[paper]).mean()) + NO_GRAIN for image in (render, style)]
     return min(strengths) / max(strengths)
@@ -91,8 +91,8 @@ def half_blank(skeleton: Skeleton) -> Skeleton:
     return skeleton * (np.arange(skeleton.shape[1]) < skeleton.shape[1] // 2)
 
 
-class FidelityTally:
-    """Of the network's own output from the photo, and of `Renderer`'s on rebuilt paper. Neither has met the check."""
+class FidelityScores:
+    """Scores the network's own output and `Renderer`'s on rebuilt paper, both before the stroke check."""
 
     def __init__(self, seed: int) -> None:
         self.scores: dict[str, list[float]] = defaultdict(list)
@@ -105,9 +105,9 @@ class FidelityTally:
         marked, marks = zip(*(add_faint_writing(fit_style(x, height, width), self.rng) for x in styles), strict=True)
         for prefix, render in (("", engine.render), ("restored_", partial(render_on_paper, engine))):
             for full, skeleton in zip(render(skeletons, styles) if prefix else renders, skeletons, strict=True):
-                self.scores[prefix + "whole_lines"].append(strokes_kept(full, skeleton) >= WHOLE)
+                self.scores[prefix + "whole_lines"].append(strokes_kept(full, skeleton) >= WHOLE_LINE_SHARE)
             for bare, style, half in zip(render(halves, styles), styles, halves, strict=True):
-                self.scores[prefix + "ghost_lines"].append(ghost(bare, style, half) > GHOST)
+                self.scores[prefix + "ghost_lines"].append(ghost(bare, style, half) > GHOST_CONTRAST)
                 if (grain := grain_kept(bare, style, half)) is not None:
                     self.scores[prefix + "grain"].append(grain)
             self.scores[prefix + "residue"] += map(residue, render(padded, marked), marks, padded)

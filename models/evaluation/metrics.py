@@ -1,20 +1,21 @@
-"""PSNR, SSIM, LPIPS, FID and KID, all from torchmetrics, on ImageNet networks from timm."""
+"""PSNR, SSIM, LPIPS, FID and KID, with torchmetrics and ImageNet networks from timm."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torchmetrics.functional.image import peak_signal_noise_ratio, structural_similarity_index_measure
-from torchmetrics.functional.image.lpips import _NoTrainLpips
 from torchmetrics.image.fid import FrechetInceptionDistance
 from torchmetrics.image.kid import KernelInceptionDistance
 
 from synthgen.models.training.examples import signed
-from synthgen.models.training.pretrained import bare_layers, fetch_weights, hub_name, load_weights
+from synthgen.models.training.pretrained import bare_layers, fetch_weights, hub_name, imagenet_normalised, load_weights
 from synthgen.renderers.arrays import Rgb
 
+LPIPS_LINEAR_LAYERS = "functional/image/lpips_models/vgg.pth"
 INCEPTION_SIDE = 299
 KID_SUBSETS, KID_SUBSET_SIZE = 100, 1000
 
@@ -33,18 +34,30 @@ def similarity(rendered: Tensor, target: Tensor) -> dict[str, float]:
 
 
 class Lpips:
+    """Zhang et al. 2018, Eq. 1. torchmetrics' class takes no backbone but its own download, from a second host."""
+
     weights = f"{hub_name('vgg16')}, LPIPS 0.1 linear layers"
 
     def __init__(self, device: torch.device) -> None:
         file = fetch_weights("vgg16", "Connect once, or leave lpips out with --measure.")
-        # The public class would fetch its backbone from a second host. This one takes the same weights from timm.
-        self.network = _NoTrainLpips(net="vgg", pnet_rand=True)
-        for stage in self.network.net.children():
-            load_weights(stage, file, "features.")
-        self.network.to(device)
+        self.features = nn.Sequential(*bare_layers("vgg16").get_submodule("features").children())
+        load_weights(self.features, file, "features.")
+        self.features.to(device)
+        with files("torchmetrics").joinpath(LPIPS_LINEAR_LAYERS).open("rb") as stream:
+            stored = torch.load(stream, device, weights_only=True)
+        self.channel_weights = [stored[name] for name in sorted(stored)]  # (1, C, 1, 1) for each stage
+
+    def stages(self, images: Tensor) -> Iterator[Tensor]:
+        """Each stage's last features, at unit length in every pixel."""
+        features = imagenet_normalised(images)
+        for layer in self.features:
+            if isinstance(layer, nn.MaxPool2d):
+                yield nn.functional.normalize(features)
+            features = layer(features)
 
     def __call__(self, rendered: Tensor, target: Tensor) -> float:
-        return self.network(rendered, target).mean().item()
+        stages = zip(self.channel_weights, self.stages(rendered), self.stages(target), strict=True)
+        return sum((weights * (ours - real) ** 2).sum(1).mean().item() for weights, ours, real in stages)
 
 
 class Inception:

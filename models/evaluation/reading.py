@@ -1,4 +1,4 @@
-"""An outside recogniser's opinion. It audits legibility; it cannot certify that every stroke is there."""
+"""The error rate of a pretrained recogniser. It shows legibility, not that every stroke is there."""
 
 import unicodedata
 from importlib.metadata import version

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.table import Table
 
 FORMAT_VERSION = 1
-FID_NEEDS = 10_000
+FID_MIN_LINES = 10_000
 
 # How each figure is titled and written, in the order shown.
 ROWS = {

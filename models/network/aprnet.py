@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 
 from synthgen.configs.network import NetworkSettings
-from synthgen.models.network.banks import ContentBank, StyleBank
+from synthgen.models.network.banks import ContentFeatures, StyleFeatures
 from synthgen.models.network.encoder import Encoder
 from synthgen.models.network.layers import enlarge_image, resize
 from synthgen.models.network.pen import close_ink, pen_tint
@@ -28,10 +28,10 @@ class APRNet(nn.Module):
         self.fine = PixyMod(settings, fold, fold)
 
     def forward(self, skeleton: Tensor, style: Tensor) -> Tensor:
-        content_bank = ContentBank(skeleton, self.skeleton_map, self.content_encoder(skeleton))
+        content_bank = ContentFeatures(skeleton, self.skeleton_map, self.content_encoder(skeleton))
         stride, window = self.coarse_stride, self.settings.closing_window
         paper = close_ink(style, stride, window) if window > 1 else resize(style, 1, stride)
-        style_bank = StyleBank(paper, self.style_encoder(style))
+        style_bank = StyleFeatures(paper, self.style_encoder(style))
         strokes = self.fine(content_bank, style_bank)
         if self.settings.pen_tint:
             strokes = strokes * pen_tint(style, paper, stride)

@@ -12,13 +12,13 @@ from synthgen.models.network.layers import CELL, resize
 
 
 @dataclass
-class ContentBank:
+class ContentFeatures:
     skeleton: Tensor
     skeleton_map: nn.Conv2d  # never applied: it folds into each projection
     levels: list[Level]
 
 
-class StyleBank:
+class StyleFeatures:
     def __init__(self, image: Tensor, levels: list[Level]) -> None:
         self.image = image  # I_s′, at the first stage's size
         self.levels = levels
@@ -42,7 +42,7 @@ class StyleProjection(nn.Module):
         self.widths, self.stride = list(settings.encoder_widths), stride
         self.conv = nn.Conv2d(sum(self.widths), outputs, 1)
 
-    def forward(self, style: StyleBank) -> Tensor:
+    def forward(self, style: StyleFeatures) -> Tensor:
         if self.stride == CELL:
             return self.conv(style.cells)
         return project_levels(style.levels, list(self.conv.weight.split(self.widths, 1)), self.conv.bias, self.stride)
@@ -55,7 +55,7 @@ class ContentProjection(nn.Module):
         self.pooling = stride // settings.fold
         self.conv = nn.Conv2d(sum(self.widths), outputs, 1)
 
-    def forward(self, content: ContentBank) -> Tensor:
+    def forward(self, content: ContentFeatures) -> Tensor:
         map_weight, *level_weights = self.conv.weight.split(self.widths, 1)
         # The skeleton map, its pooling and its projection are all linear: together, one small convolution.
         kernel = torch.einsum("om,mihw->oihw", map_weight.flatten(1), content.skeleton_map.weight)

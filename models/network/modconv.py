@@ -10,7 +10,7 @@ from synthgen.models.network.layers import activate, conv3x3, resize, spread
 EPSILON = 1e-4  # chosen: half precision can hold it
 
 
-class Content(NamedTuple):
+class ScaledFeatures(NamedTuple):
     """The content tensor `features × gain`. The gain waits for the next style, so one product applies both."""
 
     features: Tensor
@@ -33,9 +33,9 @@ class ModConv(nn.Module):
         self.per_pixel = per_pixel
         self.conv = conv3x3(inputs, outputs, bias=False)
 
-    def forward(self, content: Content, style: Tensor) -> Content:
+    def forward(self, content: ScaledFeatures, style: Tensor) -> ScaledFeatures:
         convolved = self.conv(content.modulated(style))  # Eq. 3
-        return Content(activate(convolved), self.variance(style).rsqrt(), content.coarseness)
+        return ScaledFeatures(activate(convolved), self.variance(style).rsqrt(), content.coarseness)
 
     def variance(self, style: Tensor) -> Tensor:
         """The square of Eq. 7. A style that is constant under the kernel needs only the kernel's sum."""

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from synthgen.configs.network import NetworkSettings
-from synthgen.models.network.banks import StyleBank
+from synthgen.models.network.banks import StyleFeatures
 from synthgen.models.network.layers import CELL, resize, softmax_over_candidates
 
 PYRAMID_ROWS = (4, 2, 1)
@@ -24,7 +24,7 @@ class AttnMuSF(nn.Module):
         assert self.key_value.bias is not None
         nn.init.ones_(self.key_value.bias[settings.fusion_width :])  # modulation starts near the identity
 
-    def forward(self, content: Tensor, style: StyleBank) -> Tensor:
+    def forward(self, content: Tensor, style: StyleFeatures) -> Tensor:
         keys, values = self.pyramid(self.key_value(style.cells)).split(self.widths, 2)
         if self.stride == CELL:
             logits = ((self.query(content) * self.scale).unsqueeze(1) * keys).sum(2, keepdim=True)

@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from synthgen.configs.network import NetworkSettings
-from synthgen.models.network.banks import ContentBank, ContentProjection, StyleBank, StyleProjection
+from synthgen.models.network.banks import ContentFeatures, ContentProjection, StyleFeatures, StyleProjection
 from synthgen.models.network.layers import softmax_over_candidates
 
 
@@ -19,7 +19,7 @@ class AttnPixamp(nn.Module):
         self.query = ContentProjection(settings, settings.sampling_width, stride)
         self.key = StyleProjection(settings, settings.sampling_width, stride)
 
-    def forward(self, content: ContentBank, style: StyleBank) -> Tensor:
+    def forward(self, content: ContentFeatures, style: StyleFeatures) -> Tensor:
         query = (self.query(content) * self.scale).unsqueeze(1)
         logits = torch.cat([(query * keys).sum(2) for keys in self.candidate_rows(self.key(style))], 1)
         weights = softmax_over_candidates(logits).unsqueeze(2).split(self.samples, 1)  # k × (B, k, 1, h, w)

@@ -5,9 +5,9 @@ from itertools import pairwise
 from torch import Tensor, nn
 
 from synthgen.configs.network import NetworkSettings
-from synthgen.models.network.banks import ContentBank, ContentProjection, StyleBank, StyleProjection
+from synthgen.models.network.banks import ContentFeatures, ContentProjection, StyleFeatures, StyleProjection
 from synthgen.models.network.layers import CELL, ToRgb
-from synthgen.models.network.modconv import Content, ModConv
+from synthgen.models.network.modconv import ModConv, ScaledFeatures
 from synthgen.models.network.musf import AttnMuSF
 
 
@@ -26,7 +26,7 @@ class StyleVector(StyleTensor):
     def __init__(self, settings: NetworkSettings, channels: int) -> None:
         super().__init__(settings, channels, CELL)
 
-    def forward(self, style: StyleBank) -> Tensor:
+    def forward(self, style: StyleFeatures) -> Tensor:
         return self.conv(style.cells.mean((2, 3), keepdim=True))
 
 
@@ -51,12 +51,12 @@ class PixyMod(nn.Module):
         self.layers = nn.ModuleList(ModConv(*pair, per_pixel=per_pixel) for pair in pairwise(widths))
         self.to_rgb = ToRgb(widths[-1], fold)
 
-    def forward(self, content: ContentBank, style: StyleBank) -> Tensor:
-        features = Content(self.content(content), 1.0, self.coarseness)
+    def forward(self, content: ContentFeatures, style: StyleFeatures) -> Tensor:
+        features = ScaledFeatures(self.content(content), 1.0, self.coarseness)
         for index, layer in enumerate(self.layers):
             features = layer(features, self.style(index, features, style))
         return self.to_rgb(features.modulated(self.style(-1, features, style)))
 
-    def style(self, index: int, features: Content, style: StyleBank) -> Tensor:
+    def style(self, index: int, features: ScaledFeatures, style: StyleFeatures) -> Tensor:
         source = self.styles[index]
         return source(features.at_style_size(), style) if isinstance(source, AttnMuSF) else source(style)

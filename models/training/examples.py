@@ -18,7 +18,7 @@ from synthgen.renderers.arrays import Floats, Rgb, Skeleton
 from synthgen.renderers.styles.photo import photo_skeleton
 from synthgen.renderers.styles.photo_styles import PhotoStyles
 
-REMEMBERED_LINES = 2000
+CACHED_LINES = 2000
 SHIFTS = (0.375, 1.5)  # in heights
 
 T = TypeVar("T")
@@ -54,10 +54,10 @@ def balanced_shares(groups: Sequence[str]) -> Floats:
     return weights / weights.sum()
 
 
-def remembered(memory: dict[int, T], line: int, work: Callable[[], T]) -> T:
-    result = memory[line] if line in memory else work()
-    if len(memory) < REMEMBERED_LINES:
-        memory[line] = result
+def cached(cache: dict[int, T], line: int, compute: Callable[[], T]) -> T:
+    result = cache[line] if line in cache else compute()
+    if len(cache) < CACHED_LINES:
+        cache[line] = result
     return result
 
 
@@ -75,7 +75,7 @@ class Examples(Dataset[Example]):
         line = self.lines[int(np.searchsorted(self.thresholds, rng.random()))]
         image = self.bank.image(line)
         if rng.random() < self.data.recomposed:
-            parts = remembered(self.separations, line, lambda: separate(image))
+            parts = cached(self.separations, line, lambda: separate(image))
             skeleton, style, target = recompose(image, parts, (self.width, self.height), rng)
         else:
             skeleton, style, target = self.crop(line, image, rng)
@@ -89,7 +89,7 @@ class Examples(Dataset[Example]):
         start = int(rng.integers(max(0, image.shape[1] - self.width) + 1))
         shift = int(rng.uniform(*SHIFTS) * self.height) * rng.choice([-1, 1])
         # Thresholded as a whole line: a blank window alone would turn its grain into strokes.
-        skeleton = remembered(self.skeletons, line, lambda: photo_skeleton(image))
+        skeleton = cached(self.skeletons, line, lambda: photo_skeleton(image))
         return self.window(skeleton, start), self.window(image, start + shift), self.window(image, start)
 
     def window(self, image: Rgb, start: int) -> Rgb:

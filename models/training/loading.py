@@ -8,23 +8,26 @@ from torch.utils.data import DataLoader
 
 from synthgen.configs.machine import usable_cores
 from synthgen.configs.train import TrainSettings
+from synthgen.models.training.distributed import DistributedContext
 from synthgen.models.training.examples import Batch, Examples
-from synthgen.models.training.world import World
 
-MOST_WORKERS = 8
+MAX_WORKERS = 8
 
 
-def batches(examples: Examples, settings: TrainSettings, world: World, first_step: int) -> Iterator[Batch]:
+def batches(
+    examples: Examples, settings: TrainSettings, context: DistributedContext, first_step: int
+) -> Iterator[Batch]:
     """However many processes share a step, together they see the same examples."""
-    size, on_gpu = settings.batch_size, world.device.type == "cuda"
+    size, on_gpu = settings.batch_size, context.device.type == "cuda"
     indices = (
-        range(step * size + world.rank, (step + 1) * size, world.size) for step in range(first_step, settings.steps)
+        range(step * size + context.rank, (step + 1) * size, context.world_size)
+        for step in range(first_step, settings.steps)
     )
     workers = settings.workers
     if workers is None:
         neighbours = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-        workers = min(MOST_WORKERS, max(1, usable_cores() // neighbours - 1)) if on_gpu else 0
+        workers = min(MAX_WORKERS, max(1, usable_cores() // neighbours - 1)) if on_gpu else 0
     # Crops are too small to gain from OpenCV's threads, which would also not survive a fork.
     cv2.setNumThreads(0)
     loader = DataLoader(examples, batch_sampler=map(list, indices), num_workers=workers, pin_memory=on_gpu)
-    return (Batch.on(world.device, stacked) for stacked in loader)
+    return (Batch.on(context.device, stacked) for stacked in loader)

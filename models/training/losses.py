@@ -70,5 +70,5 @@ class PatchDiscriminator(nn.Module):
     def generator_loss(self, rendered: Tensor, skeleton: Tensor) -> Tensor:
         return (self(rendered, skeleton) - 1).square().mean()
 
-    def own_loss(self, rendered: Tensor, target: Tensor, skeleton: Tensor) -> Tensor:
+    def discriminator_loss(self, rendered: Tensor, target: Tensor, skeleton: Tensor) -> Tensor:
         return ((self(target, skeleton) - 1).square().mean() + self(rendered, skeleton).square().mean()) / 2

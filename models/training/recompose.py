@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from skimage.morphology import skeletonize
 
-from synthgen.models.training.looks import Look
+from synthgen.models.training.appearance import Appearance
 from synthgen.models.training.separation import CLEAR, NEAR_STROKE, ON_STROKE, Separation
 from synthgen.renderers.arrays import Floats, Rgb, Skeleton
 
@@ -47,8 +47,12 @@ def recompose(
         kept = outside_gap(size, rng)
         target, skeleton = faded(target, kept), skeleton & (kept > 0)
 
-    look = Look.draw(parts, size, zoom, rng)
-    return skeleton.astype(np.uint8), look.noisy(look.photograph(style), rng), look.photograph(target)
+    appearance = Appearance.sample(parts, size, zoom, rng)
+    return (
+        skeleton.astype(np.uint8),
+        appearance.add_noise(appearance.photograph(style), rng),
+        appearance.photograph(target),
+    )
 
 
 def layers(film: Rgb, size: tuple[int, int], scale: float, rng: np.random.Generator) -> Iterator[Rgb]:

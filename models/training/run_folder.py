@@ -76,7 +76,7 @@ def refuse_other_run(folder: Path, identity: dict[str, Any]) -> None:
 
 
 @contextmanager
-def claimed(settings: TrainSettings, identity: dict[str, Any]) -> Iterator[None]:
+def locked_run(settings: TrainSettings, identity: dict[str, Any]) -> Iterator[None]:
     folder = settings.run_folder
     refuse_other_run(folder, identity)
     folder.mkdir(parents=True, exist_ok=True)

@@ -39,10 +39,10 @@ def separate(line: Rgb) -> Separation:
 
     # Ruling in a skeleton would teach that long straight strokes are faint, so the faint and the long are left out.
     grey_paper = cv2.resize(cv2.cvtColor(paper, cv2.COLOR_RGB2GRAY), line.shape[1::-1])
-    darkness = 255 - cv2.divide(grey, grey_paper, scale=255)
-    typical = float(np.percentile(darkness[ink > 0], 75)) if ink.any() else 255.0
+    contrast = 255 - cv2.divide(grey, grey_paper, scale=255)
+    typical = float(np.percentile(contrast[ink > 0], 75)) if ink.any() else 255.0
     long = cv2.morphologyEx(cv2.dilate(ink, np.ones((3, 1))), cv2.MORPH_OPEN, np.ones((1, height * 3 // 4 | 1)))
-    writing = ink & ~long & (cv2.dilate(darkness, halo) > FAINT * typical)
+    writing = ink & ~long & (cv2.dilate(contrast, halo) > FAINT * typical)
     centres = skeletonize(writing).astype(np.uint8)
     strokes = np.maximum(cv2.dilate(writing, halo) * NEAR_STROKE, cv2.dilate(centres, CROSS) * ON_STROKE)
     return Separation(paper, strokes, typical / 255)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from agreement import chunk_widths, difference, random_lines, tolerance
 
 from synthgen.configs.errors import UserError
 from synthgen.models.engines import cuda, cuda_engine
-from synthgen.models.engines.agreement import chunk_widths, difference, random_lines, tolerance
 from synthgen.models.engines.cuda_engine import CudaEngine
 from synthgen.models.engines.cuda_session import CUDA
 from synthgen.models.engines.onnx_engine import OnnxEngine
@@ -143,7 +143,7 @@ def test_long_lines_of_forty_widths_open_each_session_once(card):
 @pytest.mark.parametrize("limit", ["sessions", "memory"])
 def test_when_room_is_short_the_common_widths_keep_their_sessions(card, caplog, monkeypatch, limit):
     if limit == "sessions":
-        monkeypatch.setattr(cuda_engine, "MOST_SESSIONS", 3)
+        monkeypatch.setattr(cuda_engine, "MAX_SESSIONS", 3)
     else:
         card.memory = 15_000
     engine = start(card)

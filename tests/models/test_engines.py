@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from agreement import difference, random_lines, tolerance
 
 from synthgen.configs.engine import EngineSettings
 from synthgen.configs.errors import UserError
-from synthgen.models.engines.agreement import difference, random_lines, tolerance
 from synthgen.models.engines.base import Engine, pad_batch
 from synthgen.models.engines.cuda import count_gpus
 from synthgen.models.engines.cuda_engine import CudaEngine

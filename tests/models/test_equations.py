@@ -1,12 +1,12 @@
 import pytest
 import torch
 import torch.nn.functional as F
+from agreement import random_network
+from literal_network import LiteralAPRNet, mod_conv
 
 from synthgen.configs.network import NETWORK_PRESETS, VARIANTS, NetworkSettings
-from synthgen.models.engines.agreement import random_network
 from synthgen.models.network.build import build_network
-from synthgen.models.network.literal import LiteralAPRNet, mod_conv
-from synthgen.models.network.modconv import EPSILON, Content, ModConv
+from synthgen.models.network.modconv import EPSILON, ModConv, ScaledFeatures
 from synthgen.models.network.pen import close_ink, pen_tint
 
 
@@ -61,7 +61,7 @@ def test_modconv_equals_equations_5_and_6_at_one_pixel():
 def test_one_denominator_a_cell_is_exact_for_an_even_style():
     torch.manual_seed(0)
     layer, content, style = ModConv(3, 4, per_pixel=False), torch.randn(1, 3, 8, 8), torch.randn(1, 3, 1, 1)
-    by_cell = layer(Content(content, 1.0, 4), style.expand(1, 3, 2, 2)).modulated(torch.ones(()))
+    by_cell = layer(ScaledFeatures(content, 1.0, 4), style.expand(1, 3, 2, 2)).modulated(torch.ones(()))
     by_pixel = F.leaky_relu(mod_conv(layer.conv.weight, content, style.expand(1, 3, 8, 8)), 0.2)
     torch.testing.assert_close(by_cell[..., 1:-1, 1:-1], by_pixel[..., 1:-1, 1:-1])
 
@@ -71,10 +71,10 @@ def test_one_denominator_a_cell_is_exact_for_an_even_style():
 def test_every_weight_of_every_variant_learns(preset, variant):
     network = random_network(sized(preset, variant=variant, height=32)).train()
     skeleton, style = inputs(32, batch=1)
-    optimiser = torch.optim.SGD(network.parameters(), 1e-3)
+    optimizer = torch.optim.SGD(network.parameters(), 1e-3)
     before = F.mse_loss(network(skeleton, style), style)
     before.backward()
-    optimiser.step()
+    optimizer.step()
     assert F.mse_loss(network(skeleton, style), style) < before
     assert [name for name, weight in network.named_parameters() if weight.grad is None or not weight.grad.any()] == []
 

@@ -1,5 +1,6 @@
 import json
 import shutil
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 import timm
 import torch
 from PIL import Image
+from torchmetrics.image import LearnedPerceptualImagePatchSimilarity
 from toy_training import toy_settings, write_photos
 
 from synthgen.commands.evaluate import evaluate as evaluate_command
@@ -96,6 +98,14 @@ def test_the_pretrained_measures_rank_a_noisy_copy_nearer_than_another_line(pret
     features = Inception(CPU)([line, noisy, other])
     assert features.shape == (3, 2048)
     assert torch.dist(features[0], features[1]) < torch.dist(features[0], features[2])
+
+
+def test_lpips_equals_torchmetrics_on_the_same_backbone(pretrained, monkeypatch):
+    lpips = Lpips(CPU)
+    monkeypatch.setattr("torchvision.models.vgg16", lambda **options: SimpleNamespace(features=lpips.features))
+    ours, real = (as_batch([SyntheticStyles(64).image(i)[:, :96] for i in pair], CPU) for pair in ((0, 1), (2, 3)))
+    expected = LearnedPerceptualImagePatchSimilarity(net_type="vgg")(ours, real).item()
+    assert lpips(ours, real) == pytest.approx(expected, rel=1e-4)
 
 
 def test_inception_is_fed_as_its_weights_expect(pretrained):

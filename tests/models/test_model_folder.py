@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 import torch
+from agreement import difference, random_lines, random_network, tolerance
 
 from synthgen.configs.errors import UserError
 from synthgen.configs.network import NETWORK_PRESETS, VARIANTS, NetworkSettings
-from synthgen.models.engines.agreement import difference, random_lines, random_network, tolerance
 from synthgen.models.engines.onnx_engine import OnnxEngine
 from synthgen.models.engines.torch_engine import TorchEngine
 from synthgen.models.export import load_network, save_model

@@ -13,8 +13,8 @@ from safetensors.torch import load_file
 
 from synthgen.configs.train import load_train_settings
 from synthgen.models.folder import DESCRIPTION, FILES, ModelFolder
+from synthgen.models.training.distributed import DistributedContext
 from synthgen.models.training.trainer import Trainer, train
-from synthgen.models.training.world import World
 
 OLD = Path(__file__).parents[1] / "fixtures/0.1.0"
 MODEL_HASH = "3fbd9495bdc12897f1c36e1776f3f25c3d3335f30295366dc5f83143d2d83194"
@@ -54,9 +54,11 @@ def test_a_finished_run_gains_a_model_folder_to_share(tmp_path):
 
 
 def test_a_model_is_fine_tuned(tmp_path):
-    trainer = Trainer(old_settings(init=str(OLD / "model"), out=tmp_path, steps=2), World(torch.device("cpu")))
+    trainer = Trainer(
+        old_settings(init=str(OLD / "model"), out=tmp_path, steps=2), DistributedContext(torch.device("cpu"))
+    )
     before = load_file(OLD / "model/model.safetensors")
-    torch.testing.assert_close(trainer.learner.network.state_dict(), before, rtol=0, atol=0)
+    torch.testing.assert_close(trainer.state.network.state_dict(), before, rtol=0, atol=0)
     trainer.run()
     after = load_file(tmp_path / "model/model.safetensors")
     with pytest.raises(AssertionError, match="not equal"):

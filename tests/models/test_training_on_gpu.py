@@ -9,10 +9,10 @@ from synthgen.configs.train import load_train_settings
 from synthgen.models.evaluation.evaluator import evaluate
 from synthgen.models.export import load_network
 from synthgen.models.folder import DESCRIPTION, ModelFolder
+from synthgen.models.training.distributed import DistributedContext
 from synthgen.models.training.examples import Batch
-from synthgen.models.training.learner import Learner
+from synthgen.models.training.state import TrainState
 from synthgen.models.training.trainer import train
-from synthgen.models.training.world import World
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 
@@ -23,14 +23,16 @@ def test_a_gpu_finds_the_cpus_gradients_for_batch_after_batch(tmp_path, monkeypa
     options = {"batch_size": 2, "crops_at_once": crops_at_once, "precision": "float32", "learning_rate": 1e-9}
     settings = load_train_settings(None, styles=[tmp_path], **options)
     devices = torch.device("cpu"), torch.device("cuda")
-    learners = [Learner(load_network(ModelFolder.open(None)), settings, World(device)) for device in devices]
+    states = [
+        TrainState(load_network(ModelFolder.open(None)), settings, DistributedContext(device)) for device in devices
+    ]
     torch.manual_seed(0)
     for _ in range(3):
         batch = (torch.rand(2, 1, 64, 192) < 0.05).float(), *(torch.rand(2, 2, 3, 64, 192) * 2 - 1)
         gradients = []
-        for learner, device in zip(learners, devices, strict=True):
-            learner.learn(Batch(*(tensor.to(device) for tensor in batch)))
-            gradients.append(torch.cat([weight.grad.flatten().cpu() for weight in learner.network.parameters()]))
+        for state, device in zip(states, devices, strict=True):
+            state.train_step(Batch(*(tensor.to(device) for tensor in batch)))
+            gradients.append(torch.cat([weight.grad.flatten().cpu() for weight in state.network.parameters()]))
         assert (gradients[0] - gradients[1]).norm() < 0.01 * gradients[0].norm()
 
 

@@ -15,13 +15,13 @@ from synthgen.configs.errors import UserError
 from synthgen.configs.network import NETWORK_PRESETS, VARIANTS
 from synthgen.configs.train import PRESET_FOLDER, load_train_settings
 from synthgen.models.folder import ModelFolder
+from synthgen.models.training.distributed import DistributedContext
 from synthgen.models.training.examples import Batch
 from synthgen.models.training.run_folder import read_record
 from synthgen.models.training.trainer import Trainer, train
-from synthgen.models.training.world import World
 from synthgen.renderers.styles.synthetic import SyntheticStyles
 
-CPU = World(torch.device("cpu"))
+CPU = DistributedContext(torch.device("cpu"))
 
 
 @pytest.fixture(scope="module")
@@ -55,10 +55,10 @@ def test_a_run_learns_and_explains_itself(finished):
 
 
 def test_the_model_is_the_average_and_renders(finished):
-    state = load_file(finished.run_folder / "checkpoint.safetensors")
+    checkpoint = load_file(finished.run_folder / "checkpoint.safetensors")
     weights = load_file(finished.run_folder / "model.safetensors")
-    assert all(torch.equal(tensor, state[f"weights/average.{name}"]) for name, tensor in weights.items())
-    assert not all(torch.equal(tensor, state[f"weights/network.{name}"]) for name, tensor in weights.items())
+    assert all(torch.equal(tensor, checkpoint[f"weights/average.{name}"]) for name, tensor in weights.items())
+    assert not all(torch.equal(tensor, checkpoint[f"weights/network.{name}"]) for name, tensor in weights.items())
     skeleton = torch.eye(32, 50, dtype=torch.uint8).numpy()
     assert Renderer(finished.run_folder).render(skeleton, SyntheticStyles(32).image(0)).shape == (32, 50, 3)
 
@@ -149,22 +149,22 @@ def test_weights_that_cannot_be_had_are_an_error(tmp_path, photos, monkeypatch, 
 
 
 def test_a_non_finite_loss_stops_the_run_before_the_update(tmp_path, photos):
-    learner = Trainer(toy_settings(tmp_path, photos), CPU).learner
-    before = {name: tensor.clone() for name, tensor in learner.modules.state_dict().items()}
+    state = Trainer(toy_settings(tmp_path, photos), CPU).state
+    before = {name: tensor.clone() for name, tensor in state.modules.state_dict().items()}
     batch = random_batch()
     batch.target[0, 0, 0, 0] = torch.inf
     with pytest.raises(UserError, match="not finite at step 1"):
-        learner.learn(batch)
-    assert all(torch.equal(tensor, before[name]) for name, tensor in learner.modules.state_dict().items())
+        state.train_step(batch)
+    assert all(torch.equal(tensor, before[name]) for name, tensor in state.modules.state_dict().items())
 
 
 def test_a_batch_in_parts_gives_the_gradient_of_the_whole(tmp_path, photos):
     batch, gradients = Batch(*(torch.cat([tensor, tensor[:1].flip(3)]) for tensor in random_batch())), []
     for at_once in (3, 2):
         adversarial = {"adversarial": {"weight": 1, "width": 4}}
-        learner = Trainer(toy_settings(tmp_path, photos, crops_at_once=at_once, loss=adversarial), CPU).learner
-        learner.learn(batch)
-        gradients.append(torch.cat([p.grad.flatten() for p in learner.modules.parameters() if p.grad is not None]))
+        state = Trainer(toy_settings(tmp_path, photos, crops_at_once=at_once, loss=adversarial), CPU).state
+        state.train_step(batch)
+        gradients.append(torch.cat([p.grad.flatten() for p in state.modules.parameters() if p.grad is not None]))
     torch.testing.assert_close(*gradients)
 
 
@@ -183,7 +183,7 @@ def test_fine_tuning_starts_from_the_shipped_weights_and_inherits_their_pages(ph
     shipped = ModelFolder.open()
     trainer = Trainer(load_train_settings(styles=[photos], init="shipped"), CPU)
     weights = load_file(shipped.path / "model.safetensors")
-    assert all(torch.equal(tensor, weights[name]) for name, tensor in trainer.learner.network.state_dict().items())
+    assert all(torch.equal(tensor, weights[name]) for name, tensor in trainer.state.network.state_dict().items())
     assert trainer.pages > shipped.training_pages
     assert trainer.settings.learning_rate < load_train_settings(styles=[photos]).learning_rate
 
@@ -195,16 +195,16 @@ def test_each_row_of_table_1_is_the_paper_preset_and_learns(tmp_path, photos, va
     assert (row.data.shuffled, row.data.recomposed, row.validation.by) == (1, 0, "line")
     assert (row.loss.perceptual.backbone, row.loss.perceptual.stages, row.loss.edges) == ("vgg19", 5, 0)
 
-    learner = Trainer(toy_settings(tmp_path, photos, network={"variant": variant}, steps=10), CPU).learner
+    state = Trainer(toy_settings(tmp_path, photos, network={"variant": variant}, steps=10), CPU).state
     batch = random_batch()
-    losses = [learner.learn(batch)["content"] for _ in range(5)]
+    losses = [state.train_step(batch)["content"] for _ in range(5)]
     assert losses[-1] < losses[0]
 
 
 def test_late_losses_join_at_their_start_in_mixed_precision(tmp_path, photos, pretrained):
     late = {"perceptual": {"weight": 1, "start": 0.25}, "adversarial": {"weight": 1, "start": 0.5, "width": 4}}
-    learner = Trainer(toy_settings(tmp_path, photos, loss=late, precision="bfloat16"), CPU).learner
-    assert [set(learner.learn(random_batch())) - {"content", "edges"} for _ in range(3)] == [
+    state = Trainer(toy_settings(tmp_path, photos, loss=late, precision="bfloat16"), CPU).state
+    assert [set(state.train_step(random_batch())) - {"content", "edges"} for _ in range(3)] == [
         set(),
         {"perceptual"},
         {"perceptual", "adversarial", "discriminator"},

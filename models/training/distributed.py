@@ -14,7 +14,7 @@ from synthgen.configs.base import Device
 from synthgen.configs.errors import UserError
 
 T = TypeVar("T")
-PATIENCE = timedelta(hours=2)  # the others wait while the leader indexes a whole corpus
+TIMEOUT = timedelta(hours=2)  # the others wait while the main process indexes a whole corpus
 
 
 def choose_device(asked: Device, index: int = 0) -> torch.device:
@@ -28,52 +28,52 @@ def choose_device(asked: Device, index: int = 0) -> torch.device:
 
 
 @dataclass(frozen=True)
-class World:
+class DistributedContext:
     device: torch.device
     rank: int = 0
-    size: int = 1
+    world_size: int = 1
 
     @property
-    def leads(self) -> bool:
-        """Only the leader writes files."""
+    def is_main_process(self) -> bool:
+        """Only the main process writes files."""
         return self.rank == 0
 
-    def from_leader(self, work: Callable[[], T]) -> T:
-        """Runs `work` on the leader alone, and gives every process its result or its refusal."""
+    def on_main_process(self, work: Callable[[], T]) -> T:
+        """Runs `work` on the main process alone, and gives every process its result or its UserError."""
         outcome: list[Any] = [None]
-        if self.leads:
+        if self.is_main_process:
             try:
                 outcome = [work()]
-            except UserError as refusal:
-                outcome = [refusal]
-        if self.size > 1:
+            except UserError as error:
+                outcome = [error]
+        if self.world_size > 1:
             distributed.broadcast_object_list(outcome)
         if isinstance(outcome[0], UserError):
             raise outcome[0]
         return outcome[0]
 
-    def average(self, tensors: Sequence[Tensor]) -> None:
+    def all_reduce_mean(self, tensors: Sequence[Tensor]) -> None:
         """Replaces each tensor with its mean over the processes, in one exchange."""
-        if self.size == 1:
+        if self.world_size == 1:
             return
-        flat = torch.cat([tensor.flatten() for tensor in tensors]) / self.size
+        flat = torch.cat([tensor.flatten() for tensor in tensors]) / self.world_size
         distributed.all_reduce(flat)
         for tensor, mean in zip(tensors, flat.split([tensor.numel() for tensor in tensors]), strict=True):
             tensor.copy_(mean.view(tensor.shape))
 
 
 @contextmanager
-def joined_world(asked: Device) -> Iterator[World]:
+def distributed_context(asked: Device) -> Iterator[DistributedContext]:
     rank, size = int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1))
     device = choose_device(asked, int(os.environ.get("LOCAL_RANK", 0)))
     if device.type == "cuda":
         torch.cuda.set_device(device)
         torch.backends.cudnn.benchmark = True
     if size == 1:
-        yield World(device)
+        yield DistributedContext(device)
         return
-    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=PATIENCE)
+    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=TIMEOUT)
     try:
-        yield World(device, rank, size)
+        yield DistributedContext(device, rank, size)
     finally:
         distributed.destroy_process_group()

@@ -1,4 +1,4 @@
-"""All that changes from step to step, and one step of change."""
+"""The model, its optimizers and one training step."""
 
 import copy
 import math
@@ -9,15 +9,15 @@ from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from synthgen.configs.errors import UserError
 from synthgen.configs.train import TrainSettings
+from synthgen.models.training.distributed import DistributedContext
 from synthgen.models.training.examples import Batch
 from synthgen.models.training.losses import PatchDiscriminator, PerceptualLoss, content_loss, edge_loss
-from synthgen.models.training.world import World
 
 WARM_UP = 0.03
 CPU_CROPS_AT_ONCE = 4  # more is no faster there, and the paper preset takes about 1 GB a crop
 
 
-def rate_factor(step: int, steps: int) -> float:
+def learning_rate_factor(step: int, steps: int) -> float:
     """A short linear rise, then a linear fall to zero."""
     return min((step + 1) / math.ceil(WARM_UP * steps), 1 - step / steps)
 
@@ -28,20 +28,22 @@ def uses_bfloat16(precision: str, device: torch.device) -> bool:
     return precision == "bfloat16"
 
 
-class Learner:
-    def __init__(self, network: nn.Module, settings: TrainSettings, world: World) -> None:
-        self.settings, self.world, self.step = settings, world, 0
-        self.bfloat16 = uses_bfloat16(settings.precision, world.device)
+class TrainState:
+    def __init__(self, network: nn.Module, settings: TrainSettings, context: DistributedContext) -> None:
+        self.settings, self.context, self.step = settings, context, 0
+        self.bfloat16 = uses_bfloat16(settings.precision, context.device)
         loss = settings.loss
-        self.network = network.to(world.device).train().requires_grad_(True)
+        self.network = network.to(context.device).train().requires_grad_(True)
         self.average = copy.deepcopy(self.network).eval().requires_grad_(False)
-        self.perceptual = PerceptualLoss(loss.perceptual).to(world.device) if loss.perceptual.weight else None
+        self.perceptual = PerceptualLoss(loss.perceptual).to(context.device) if loss.perceptual.weight else None
         self.modules = nn.ModuleDict({"network": self.network, "average": self.average})
-        self.optimisers = {"network": self.adam(self.network, settings.learning_rate, settings.betas)}
-        self.discriminator = PatchDiscriminator(loss.adversarial).to(world.device) if loss.adversarial.weight else None
+        self.optimizers = {"network": self.adam(self.network, settings.learning_rate, settings.betas)}
+        self.discriminator = (
+            PatchDiscriminator(loss.adversarial).to(context.device) if loss.adversarial.weight else None
+        )
         if self.discriminator:
             self.modules["discriminator"] = self.discriminator
-            self.optimisers["discriminator"] = self.adam(
+            self.optimizers["discriminator"] = self.adam(
                 self.discriminator, loss.adversarial.learning_rate, (0.5, 0.999)
             )
 
@@ -49,34 +51,34 @@ class Learner:
     def adam(module: nn.Module, rate: float, betas: tuple[float, float]) -> torch.optim.Adam:
         return torch.optim.Adam(module.parameters(), rate, betas, fused=True)
 
-    def learn(self, batch: Batch) -> dict[str, Tensor]:
+    def train_step(self, batch: Batch) -> dict[str, Tensor]:
         """One update. Returns each loss before its weight."""
         settings, crops = self.settings, len(batch.target)
-        at_once = settings.crops_at_once or (CPU_CROPS_AT_ONCE if self.world.device.type == "cpu" else crops)
-        figures: dict[str, Tensor] = {}
+        at_once = settings.crops_at_once or (CPU_CROPS_AT_ONCE if self.context.device.type == "cpu" else crops)
+        losses: dict[str, Tensor] = {}
         self.modules.zero_grad()
         for part in zip(*(tensor.split(at_once) for tensor in batch), strict=True):
             share = len(part[0]) / crops
-            for name, value in self.add_gradients(Batch(*part), share).items():
-                figures[name] = figures.get(name, 0) + share * value.detach()
+            for name, value in self.accumulate_gradients(Batch(*part), share).items():
+                losses[name] = losses.get(name, 0) + share * value.detach()
 
-        rate = settings.learning_rate * rate_factor(self.step, settings.steps)
-        self.optimisers["network"].param_groups[0]["lr"] = rate
-        total = torch.stack(list(figures.values())).sum()
-        for name in ("network", "discriminator") if "discriminator" in figures else ("network",):
-            self.descend(name, total)
+        rate = settings.learning_rate * learning_rate_factor(self.step, settings.steps)
+        self.optimizers["network"].param_groups[0]["lr"] = rate
+        total = torch.stack(list(losses.values())).sum()
+        for name in ("network", "discriminator") if "discriminator" in losses else ("network",):
+            self.optimizer_step(name, total)
 
         # The decay starts low, so that a short run's average is not mostly its first weights.
         decay = min(settings.average_decay, self.step / (self.step + 9))
         get_ema_multi_avg_fn(decay)(list(self.average.parameters()), list(self.network.parameters()), self.step)
         self.step += 1
-        return figures
+        return losses
 
-    def add_gradients(self, crops: Batch, share: float) -> dict[str, Tensor]:
-        """Of Eq. 11 for the network, and of its own loss for the discriminator."""
+    def accumulate_gradients(self, crops: Batch, share: float) -> dict[str, Tensor]:
+        """Adds the gradients of Eq. 11 to the network, and those of its own loss to the discriminator."""
         loss, progress = self.settings.loss, self.step / self.settings.steps
-        critic = self.discriminator if progress >= loss.adversarial.start else None
-        with torch.autocast(self.world.device.type, torch.bfloat16, enabled=self.bfloat16):
+        discriminator = self.discriminator if progress >= loss.adversarial.start else None
+        with torch.autocast(self.context.device.type, torch.bfloat16, enabled=self.bfloat16):
             rendered = self.network(crops.skeleton, crops.style).float()
             terms = {"content": (loss.content, content_loss(rendered, crops.target))}
             if loss.edges:
@@ -84,26 +86,28 @@ class Learner:
             if self.perceptual and progress >= loss.perceptual.start:
                 seen = math.ceil(loss.perceptual.batch_share * len(rendered))
                 terms["perceptual"] = loss.perceptual.weight, self.perceptual(rendered[:seen], crops.target[:seen])
-            if critic:
-                terms["adversarial"] = loss.adversarial.weight, critic.generator_loss(rendered, crops.skeleton)
-                critics_loss = critic.own_loss(rendered.detach(), crops.target, crops.skeleton)
+            if discriminator:
+                terms["adversarial"] = loss.adversarial.weight, discriminator.generator_loss(rendered, crops.skeleton)
+                discriminator_loss = discriminator.discriminator_loss(rendered.detach(), crops.target, crops.skeleton)
         total = torch.stack([weight * value for weight, value in terms.values()]).sum()
         (share * total).backward(inputs=list(self.network.parameters()))
-        figures = {name: value for name, (_, value) in terms.items()}
-        if critic:
-            (share * critics_loss).backward()
-            figures["discriminator"] = critics_loss
-        return figures
+        losses = {name: value for name, (_, value) in terms.items()}
+        if discriminator:
+            (share * discriminator_loss).backward()
+            losses["discriminator"] = discriminator_loss
+        return losses
 
-    def descend(self, name: str, loss: Tensor) -> None:
+    def optimizer_step(self, name: str, loss: Tensor) -> None:
         parameters = list(self.modules[name].parameters())
         # The loss is averaged too, so that all processes stop together.
         shared_loss = loss.detach().clone()
-        self.world.average([shared_loss, *(parameter.grad for parameter in parameters if parameter.grad is not None)])
+        self.context.all_reduce_mean(
+            [shared_loss, *(parameter.grad for parameter in parameters if parameter.grad is not None)]
+        )
         norm = nn.utils.clip_grad_norm_(parameters, self.settings.max_gradient_norm, foreach=True)
         if not torch.isfinite(shared_loss + norm):
             raise UserError(
                 f"The {name}'s loss or gradient is not finite at step {self.step + 1}; that update was not applied. "
                 "Lower learning_rate or set precision: float32, and train into another --out."
             )
-        self.optimisers[name].step()
+        self.optimizers[name].step()

@@ -1,4 +1,4 @@
-"""What a run tells: a progress bar, log.jsonl, TensorBoard events and sample grids."""
+"""Training logs: a progress bar, log.jsonl, TensorBoard events and sample grids."""
 
 import io
 import json
@@ -20,9 +20,9 @@ from synthgen.renderers.atomic import write_atomically
 log = logging.getLogger(__name__)
 
 
-class Journal:
+class TrainLogger:
     def __init__(self, folder: Path, step: int, steps: int) -> None:
-        """Forgets whatever a killed run logged after `step`, its last checkpoint."""
+        """Drops whatever a killed run logged after `step`, its last checkpoint."""
         self.folder, self.steps, self.file = folder, steps, folder / "log.jsonl"
         whole_lines = self.file.read_bytes().split(b"\n")[:-1] if self.file.exists() else []
         write_atomically(self.file, b"".join(row + b"\n" for row in whole_lines if json.loads(row)["step"] <= step))
@@ -41,13 +41,13 @@ class Journal:
             self.bar.stop()
         self.board.close()
 
-    def count(self, losses: dict[str, Tensor]) -> None:
+    def record_losses(self, losses: dict[str, Tensor]) -> None:
         for name, value in losses.items():
             self.losses[name].append(value)
         self.bar.advance(self.task)
 
-    def report_losses(self, step: int) -> None:
-        """Their means since the last report."""
+    def log_losses(self, step: int) -> None:
+        """Logs each loss's mean since the last call."""
         means = {name: torch.stack(values).mean().item() for name, values in self.losses.items()}
         seconds = (time.monotonic() - self.last_time) / (step - self.last_step)
         cpu_seconds = (time.process_time() - self.last_cpu) / (step - self.last_step)
@@ -59,7 +59,7 @@ class Journal:
             minutes = (self.steps - step) * seconds / 60
             log.info("Step %d of %d: L1 %.4f, %.1f min left", step, self.steps, means["content"], minutes)
 
-    def report_validation(self, step: int, figures: dict[str, float], grid: Rgb) -> None:
+    def log_validation(self, step: int, figures: dict[str, float], grid: Rgb) -> None:
         self.write(step, "validation", figures)
         self.board.add_image("samples", grid, step, dataformats="HWC")
         picture = io.BytesIO()

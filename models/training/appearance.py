@@ -1,4 +1,4 @@
-"""A pen, a sheet, a light and a camera, drawn once and applied alike to a recomposed target and its style."""
+"""Random pen, paper, light and camera effects, applied alike to a recomposed target and its style."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ PEN_SHARES = (0.25, 0.2, 0.15, 0.15, 0.1, 0.12, 0.03)
 
 
 @dataclass(frozen=True)
-class Look:
+class Appearance:
     pen: Floats  # (3, 3): from the light that the real ink takes to the light that this pen takes
     thickening: float
     paper: Floats  # (H, W, 3), 0 to 255
@@ -22,7 +22,7 @@ class Look:
     sharpening: float
 
     @classmethod
-    def draw(cls, parts: Separation, size: tuple[int, int], zoom: float, rng: np.random.Generator) -> "Look":
+    def sample(cls, parts: Separation, size: tuple[int, int], zoom: float, rng: np.random.Generator) -> "Appearance":
         gain = min(rng.uniform(0.42, 0.95) / max(parts.contrast, 0.1), 2.0)
         if rng.random() < 0.5:
             colour = PENS[rng.choice(len(PENS), p=PEN_SHARES)] * rng.uniform(0.9, 1.1, 3)
@@ -50,7 +50,7 @@ class Look:
         return cv2.convertScaleAbs(np.maximum(image, 0))
 
     @staticmethod
-    def noisy(image: Rgb, rng: np.random.Generator) -> Rgb:
+    def add_noise(image: Rgb, rng: np.random.Generator) -> Rgb:
         noise = rng.standard_normal(image.shape[:2], np.float32) * np.float32(6 * rng.random() ** 2)
         image = cv2.add(image, cv2.merge([noise] * 3), dtype=cv2.CV_8U)
         if rng.random() < 0.5:
