@@ -62,6 +62,7 @@ def test_half_precision_stays_within_its_tolerance(model, lines, reference):
         assert found.largest > 0 and found.within(tolerance(True, "cpu"))
 
 
+@pytest.mark.slow
 def test_one_traced_graph_serves_every_batch_and_width(model):
     graphs = []
     engine = TorchEngine(load_network(model), 64, batch_size=4, backend=lambda graph, _: graphs.append(graph) or graph)
@@ -174,6 +175,7 @@ print(sorted({"torch", "onnx", "ray", "wordfreq"} & set(sys.modules)))
     assert result.stdout.splitlines() == ["telemetry is off", "[]"], result.stderr
 
 
+@pytest.mark.slow
 def test_the_gpu_benchmark_runs_on_a_cpu():
     script = Path(__file__).parents[2] / "benchmarks/gpu.py"
     command = [sys.executable, script, "--device", "cpu", "--small", "--preset", "lite", "--seconds", "0"]

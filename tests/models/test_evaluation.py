@@ -132,6 +132,7 @@ def test_the_error_rate_counts_characters_and_ignores_their_width():
     assert reading.error_rate(["今天,好", "天"], ["今天， 好", "天气很好"]) == pytest.approx(3 / 8)
 
 
+@pytest.mark.slow
 def test_the_shipped_model_is_measured_in_full(tmp_path, capsys, pretrained):
     evaluate_command(styles=[write_photos(tmp_path, pages=2, lines=2)], device="cpu", as_json=True)
     report = json.loads(capsys.readouterr().out)

@@ -38,6 +38,7 @@ def test_a_models_hash_stays_unless_a_new_setting_is_used(tmp_path):
     assert old == default == MODEL_HASH != used
 
 
+@pytest.mark.slow
 def test_a_stopped_run_resumes_under_a_release_with_a_new_setting(cli, tmp_path):
     out, env = shutil.copytree(OLD / "run", tmp_path / "run"), edited_package(tmp_path / "later", *NEW_SETTING)
     flags = ["--config", OLD / "train.yaml", "--styles", OLD / "photos", "--out", out]

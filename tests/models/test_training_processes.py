@@ -36,6 +36,7 @@ def logged(folder):
     return [row for row in map(json.loads, rows) if row["kind"] == "train"]
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_weights(tmp_path, photos, caplog):
     unbroken = train(toy_settings(tmp_path, photos, out="unbroken", **RECIPE))
 
@@ -56,6 +57,7 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, photos, caplog):
     assert [row["step"] for row in logged(out)] == list(range(2, 41, 2))
 
 
+@pytest.mark.slow
 def test_two_processes_learn_what_one_does(tmp_path, photos):
     recipe = {**RECIPE, "steps": 4}
     # A crop at a time, as each of the two has: Adam's first steps would magnify any difference in rounding.
