@@ -28,8 +28,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (generate, preview, train, evaluate, inspect, verify, export):
-    app.command()(command)
+for command, summary, example in (
+    (generate, "Write labelled lines as LMDB shards.", "--n 10000 --text lines.txt --styles photos --out dataset"),
+    (preview, "Draw a few samples on one sheet.", "--styles photos --steps --out sheet.png"),
+    (train, "Train a renderer on unlabelled photos.", "--styles photos --init shipped --out runs/mine"),
+    (evaluate, "Measure a model against real photos.", "--model runs/mine --styles other-photos"),
+    (inspect, "Say what an ink or style source holds.", "photos --sheet sheet.png"),
+    (verify, "Check that a dataset is complete and intact.", "dataset"),
+    (export, "Copy a dataset into another format.", "dataset --out files --format images"),
+):
+    # \b keeps the example on one line.
+    app.command(short_help=summary, epilog=f"\b\nExample:\n  synthgen {command.__name__} {example}")(command)
 
 
 def print_version(asked: bool) -> None:
@@ -59,7 +68,7 @@ def main() -> None:
         _fail(f"{without_secrets(argument)} holds credentials. {CREDENTIALS_ADVICE}", 2)
     try:
         try:
-            app()
+            app(prog_name="synthgen")
         finally:
             sys.stdout.flush()
     except UserError as error:

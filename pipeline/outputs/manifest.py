@@ -67,6 +67,7 @@ def _gather(folder: DatasetFolder, spec: DatasetSpec, plan: Plan, inputs: Inputs
         "software": spec.software,
         "provenance": public_provenance(inputs.provenance, inputs.settings),
         "skips": dict(sorted(inputs.skips.items())),
+        "characters_without_ink": inputs.sampler.missing,
         "failed_check": stats.failed_check,
         "rejections": dict(sorted(stats.rejections.items())),
         "painted": stats.painted,
@@ -85,6 +86,11 @@ def _summary(folder: DatasetFolder, manifest: dict[str, Any], stats: SampleStats
     ]
     if manifest["skips"]:
         lines.append(f"Skipped in the inputs: {_counts(manifest['skips'])}.")
+    if missing := manifest["characters_without_ink"]:
+        lines.append(
+            f"{len(missing):,} character(s) have no ink, and the report lists them. "
+            "To write them, give --ink builtin --ink FONT, with a font file that has them."
+        )
     if stats.failed_check:
         lines.append(f"{stats.failed_check:,} failed the check at first and were redone: {_counts(stats.rejections)}.")
     if stats.painted:

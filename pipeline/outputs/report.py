@@ -14,12 +14,14 @@ from synthgen.pipeline.storage.receipts import SampleStats
 
 SHOWN_SAMPLES = 24
 SHOWN_CHARACTERS = 60
+SHOWN_WITHOUT_INK = 300
 FREQUENCY_BANDS = ((1, 9), (10, 99), (100, 999), (1000, None))
 
 
 def render_report(folder: DatasetFolder, manifest: dict[str, Any], stats: SampleStats) -> str:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters["number"] = "{:,}".format
+    environment.filters["code_points"] = lambda text: " ".join(f"U+{ord(character):04X}" for character in text)
     template = environment.from_string((files(__package__) / "report.html").read_text(encoding="utf-8"))
     ranked = sorted(stats.characters.items(), key=lambda item: (-item[1], item[0]))
     return template.render(
@@ -31,6 +33,7 @@ def render_report(folder: DatasetFolder, manifest: dict[str, Any], stats: Sample
         bands=_bands(stats),
         commonest=ranked[:SHOWN_CHARACTERS],
         rarest=ranked[::-1][:SHOWN_CHARACTERS],
+        without_ink=list(manifest["characters_without_ink"].items())[:SHOWN_WITHOUT_INK],
         trainers=trainer_settings(len(manifest["shards"]), manifest["height"], stats),
     )
 

@@ -35,6 +35,7 @@ class Mixer:
         self._sources: list[InkSource] = []
         self._digests: list[str] = []
         self.skips: Counter[str] = Counter()
+        self.missing: Counter[str] = Counter()
         self.provenance: list[dict[str, Any]] = []
         self.notices: list[str] = []
         self.min_samples = 0
@@ -111,5 +112,6 @@ class Mixer:
         self.provenance += [provenance_of(BUILTIN, "strokes", [BuiltinHands()]), *labels.provenance]
         self.skips.update(labels.skips)
         self.notices += labels.notices
+        self.missing = labels.missing
         if labels.balancing:
             self.min_samples = self._text_schedule.index_of(labels.balancing - 1) + 1

@@ -21,6 +21,7 @@ class InkSampler:
     seed: int
     digest: str
     skips: dict[str, int]
+    missing: dict[str, int]  # the characters with no ink, the commonest first
     provenance: list[dict[str, Any]]
     min_samples: int  # for the dictionary to be balanced
 
@@ -47,7 +48,7 @@ def open_sampler(settings: ContentSettings, seed: int) -> InkSampler:
     for notice in mixer.notices:
         log.warning(notice)
     skips = dict(sorted(mixer.skips.items()))
-    return InkSampler(settings, seed, mixer.digest, skips, mixer.provenance, mixer.min_samples)
+    return InkSampler(settings, seed, mixer.digest, skips, dict(mixer.missing), mixer.provenance, mixer.min_samples)
 
 
 @lru_cache(maxsize=8)

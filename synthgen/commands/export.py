@@ -15,7 +15,9 @@ class Format(StrEnum):
 def export(
     dataset: Annotated[str, Argument(metavar="DIR", help="generate's --out.")],
     out: Annotated[str, Option(metavar="PATH", help="A new or empty local folder.")],
-    format: Annotated[Format, Option(help="One merged LMDB, or JPEG files with a path<TAB>text list.")] = Format.lmdb,
+    format: Annotated[
+        Format, Option(metavar="lmdb|images", help="One merged LMDB, or JPEG files with a path<TAB>text list.")
+    ] = Format.lmdb,
     partial: Annotated[bool, Option("--partial", help="Take the intact shards of an unfinished dataset.")] = False,
 ) -> None:
     """Copy a dataset into the form that another trainer reads."""

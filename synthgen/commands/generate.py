@@ -9,7 +9,7 @@ from synthgen.commands.options import Config, Encoding, Ink, Language, Model, Se
 
 
 def generate(
-    n: Annotated[int | None, Option("--n", help="How many lines the dataset should hold.")] = None,
+    n: Annotated[int | None, Option("--n", metavar="N", help="How many lines the dataset should hold.")] = None,
     out: Annotated[str | None, Option(metavar="DIR", help="A folder or s3://BUCKET/PREFIX. [default: dataset]")] = None,
     ink: Ink = None,
     text: Text = None,
@@ -19,9 +19,9 @@ def generate(
     styles: Styles = None,
     model: Model = None,
     seed: Seed = None,
-    shard_size: Annotated[int | None, Option(help="Lines in each LMDB shard. [default: 10000]")] = None,
+    shard_size: Annotated[int | None, Option(metavar="N", help="Lines in each LMDB shard. [default: 10000]")] = None,
     device: Annotated[str | None, Option(metavar="auto|cpu|cuda", help="Where APRNet runs. [default: auto]")] = None,
-    workers: Annotated[int | None, Option(help="CPU cores to use. [default: all]")] = None,
+    workers: Annotated[int | None, Option(metavar="N", help="CPU cores to use. [default: all]")] = None,
     address: Annotated[str | None, Option(metavar="HOST:PORT|auto", help="Run on this Ray cluster.")] = None,
     part: Annotated[str | None, Option(metavar="I/K", help="Make only share I of K, counted from 0.")] = None,
     config: Config = None,

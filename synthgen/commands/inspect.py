@@ -1,5 +1,3 @@
-"""`synthgen inspect`"""
-
 import json
 from collections.abc import Mapping
 from enum import StrEnum
@@ -24,15 +22,24 @@ class Kind(StrEnum):
 
 
 def inspect(
-    path: Annotated[Path, typer.Argument(help="Ink or styles: a file, folder or zip.")],
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="Ink or styles: a file, folder or zip.")],
     encoding: Encoding = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
-    sheet: Annotated[Path | None, typer.Option(help="Also write a contact sheet (.png or .jpg).")] = None,
-    kind: Annotated[Kind | None, typer.Option(help="What to read where PATH holds both. Default: ink.")] = None,
-    style_images: Annotated[str | None, typer.Option(help="Take images as: auto, lines or pages.")] = None,
+    sheet: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a contact sheet (.png or .jpg).")
+    ] = None,
+    kind: Annotated[
+        Kind | None, typer.Option(metavar="ink|styles", help="What to read where PATH holds both. [default: ink]")
+    ] = None,
+    style_images: Annotated[
+        str | None,
+        typer.Option(metavar="auto|lines|pages", help="Whether an image is one line or a page. [default: auto]"),
+    ] = None,
     swap_red_blue: Annotated[bool, typer.Option("--swap-red-blue", help="For photos whose paper looks cyan.")] = False,
-    min_contrast: Annotated[float | None, typer.Option(help="Fainter styles are left out.")] = None,
-    workers: Annotated[int | None, typer.Option(min=1, help="CPU cores to use. [default: all]")] = None,
+    min_contrast: Annotated[
+        float | None, typer.Option(metavar="SHARE", help="Ink must be this much darker than its paper. [default: 0.25]")
+    ] = None,
+    workers: Annotated[int | None, typer.Option(metavar="N", min=1, help="CPU cores to use. [default: all]")] = None,
 ) -> None:
     """Say what an ink or style source holds, and what would be skipped."""
     from synthgen.configs.base import absolute, load_settings

@@ -1,12 +1,19 @@
-"""The flags that decide what samples look like, shared by `generate` and `preview`."""
+"""The flags that several commands share."""
 
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-Ink = Annotated[list[Path] | None, Option(help="Pen ink: POT, WPTT, DGRL or InkML. Repeatable.")]
-Text = Annotated[list[Path] | None, Option(help="Text, a table or a label list; or a folder of them. Repeatable.")]
+Ink = Annotated[
+    list[Path] | None,
+    Option(
+        metavar="PATH", help="Pen ink (POT, WPTT, DGRL, InkML), a font, or `builtin`. Repeatable. [default: builtin]"
+    ),
+]
+Text = Annotated[
+    list[Path] | None, Option(metavar="PATH", help="Text, a table or a label list; or a folder of them. Repeatable.")
+]
 Language = Annotated[
     str | None, Option(metavar="CODE", help="The default text's language: en, fr, ru, ar, ja and more. [default: zh]")
 ]
@@ -17,7 +24,9 @@ TextColumn = Annotated[
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="Of text, dictionaries and label lists, such as gbk. [default: utf-8]")
 ]
-Styles = Annotated[list[Path] | None, Option(help="Photos of handwriting to imitate. Repeatable.")]
-Model = Annotated[Path | None, Option(help="A folder made by `synthgen train`.")]
-Seed = Annotated[int | None, Option(help="Another seed gives other samples. [default: 0]")]
-Config = Annotated[Path | None, Option(help="YAML settings. Flags override them.")]
+Styles = Annotated[list[Path] | None, Option(metavar="PATH", help="Photos of handwriting to imitate. Repeatable.")]
+Model = Annotated[
+    Path | None, Option(metavar="DIR", help="A folder made by `synthgen train`. [default: the shipped model]")
+]
+Seed = Annotated[int | None, Option(metavar="N", help="Another seed gives other samples. [default: 0]")]
+Config = Annotated[Path | None, Option(metavar="FILE", help="YAML settings. Flags override them.")]

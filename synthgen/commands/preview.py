@@ -7,8 +7,8 @@ from synthgen.commands.options import Config, Encoding, Ink, Language, Model, Se
 
 
 def preview(
-    out: Annotated[Path, Option(help="The picture to write, .png or .jpg.")] = Path("preview.png"),
-    n: Annotated[int, Option("--n", min=1, max=200, help="How many samples to show.")] = 16,
+    out: Annotated[Path, Option(metavar="FILE", help="The picture to write, .png or .jpg.")] = Path("preview.png"),
+    n: Annotated[int, Option("--n", metavar="N", min=1, max=200, help="How many samples to show.")] = 16,
     steps: Annotated[bool, Option("--steps", help="Show each sample's style and skeleton beside it.")] = False,
     ink: Ink = None,
     text: Text = None,

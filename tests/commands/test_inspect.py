@@ -43,9 +43,8 @@ def test_a_sheet_may_lie_among_the_photos(tmp_path):
     assert (facts["lines"], facts["skipped"]) == (1, {"sheet or grid made by synthgen": ["sheet.png"]})
 
 
-@pytest.mark.parametrize(("name", "fact"), [("001.pot", 4037), ("006-P16.dgrl", 10)])
-def test_real_ink(real_data, tmp_path, name, fact):
+@pytest.mark.parametrize(("name", "glyphs", "lines"), [("001.pot", 4037, 0), ("006-P16.dgrl", 0, 10)])
+def test_real_ink(real_data, tmp_path, name, glyphs, lines):
     facts = json.loads(inspect(real_data / "casia" / name, "--json", "--sheet", tmp_path / "ink.png").stdout)
-    assert facts["source"] == "ink"
-    assert fact in facts.values()
+    assert (facts["source"], facts["writers"], facts["glyphs"], facts["lines"]) == ("ink", 1, glyphs, lines)
     assert (np.asarray(Image.open(tmp_path / "ink.png")) == 0).any()

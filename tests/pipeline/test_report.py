@@ -93,9 +93,21 @@ def test_in_a_browser_labels_stay_text_and_the_page_stands_alone(dataset, rows, 
     page = Page(subprocess.run(command, capture_output=True, timeout=200, check=True).stdout.decode())
     assert [caption.text for caption in page.all("figcaption")] == [row["label"] for row in rows]
     assert {block.attrs["data-trainer"]: block.text for block in page.all("pre")} == settings
+    assert "<i>text.txt" in [cell.text for cell in page.all("td")]
     assert len(settings) == 5 and len(page.all("img")) == 16
     assert not page.all("script") + page.all("link") + page.all("i")
     assert all(image.attrs["src"].startswith("data:image/jpeg") for image in page.all("img"))
+
+
+def test_characters_with_no_ink_are_listed_with_the_way_to_supply_them(dataset, tmp_path):
+    (tmp_path / "text.txt").write_text("a flamingo \U0001f9a9\n\U0001f9a6 and \U0001f9a9 swim", encoding="utf-8")
+    out = build_without_ray(GenerateSettings(n=2, renderer="paint", text=tmp_path / "text.txt", out=tmp_path / "out"))
+    missing = json.loads((out / "manifest.json").read_bytes())["characters_without_ink"]
+    assert list(missing.items()) == [("\U0001f9a9", 2), ("\U0001f9a6", 1)]
+    page = Page((out / "report.html").read_text(encoding="utf-8"))
+    assert [note.text for note in page.all("small")][-2:] == ["U+1F9A9 ×2", "U+1F9A6 ×1"]
+    assert "--ink builtin --ink FONT" in [code.text for code in page.all("code")]
+    assert "FONT" not in (dataset / "report.html").read_text(encoding="utf-8").partition('id="skips"')[2]
 
 
 @pytest.fixture
