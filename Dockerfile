@@ -7,9 +7,10 @@ RUN apt-get update && apt-get install -y --no-install-recommends wget && rm -rf 
 
 COPY . /src
 WORKDIR /src
-# ray[default] adds job submission, for KubeRay. pyproject.toml bounds the versions.
+# ray[default] adds job submission, for KubeRay. To join a cluster, build with its version of Ray.
+ARG RAY_VERSION=2.61.0
 # hadolint ignore=DL3013
-RUN pip install --no-cache-dir ".[cuda]" "ray[default]"
+RUN pip install --no-cache-dir ".[cuda]" "ray[default]==${RAY_VERSION}"
 
 RUN useradd --create-home --uid 1000 synthgen && install -d -o synthgen /data
 USER 1000

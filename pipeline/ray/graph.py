@@ -6,7 +6,6 @@ from typing import Any
 import pyarrow as pa
 import ray
 from ray.data import ActorPoolStrategy, DataContext, Dataset
-from ray.data._internal.execution import streaming_executor_state
 
 from synthgen.pipeline.plan import Span
 from synthgen.pipeline.ray.job import Job
@@ -44,8 +43,6 @@ def build_graph(job: Job, spans: list[Span]) -> Dataset:
     context.enable_progress_bars = False
     context.raise_original_map_exception = True
     context.execution_no_progress_timeout_s = -1  # A pre-empted cluster may take long to get its nodes back.
-    # CPU chunks take seconds. Polling for them ten times a second would cost several percent of a core.
-    streaming_executor_state.WAIT_FOR_TASK_COMPLETION_TIMEOUT_S = 0.3 if job.device == "cpu" else 0.1
 
     # Any: Ray's types do not know that `fn_args` reach the function, nor that `batch_format` fixes a batch's type.
     chunks: Any = ray.data.from_items([span._asdict() for span in spans], override_num_blocks=len(spans))

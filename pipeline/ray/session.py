@@ -1,4 +1,7 @@
-"""Starts a private Ray that stays on loopback, or joins the user's cluster. Ray is imported only after that."""
+"""Starts a private Ray that stays on loopback, or joins the user's cluster.
+
+Ray reads its switches as it is imported, so nothing imports it earlier. Its undocumented names are used only here.
+"""
 
 import os
 import secrets
@@ -11,7 +14,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, chdir, contextmanager, suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 from unittest.mock import patch
 
 import psutil
@@ -36,8 +39,6 @@ LOCAL = {
 }
 KILLED = "the job was killed, or Ray lost its node (as it can when TMPDIR fills up or `ulimit -n` is low)."
 LARGEST_STORE_ON_DISK = 9 * 10**9  # Ray refuses a larger object store that does not fit in /dev/shm.
-# These serve only a dashboard, an autoscaler and log forwarding, yet ray.init has no switch for them.
-UNUSED_SERVICES = ("start_api_server", "start_monitor", "start_log_monitor")
 
 
 def check_address(address: str) -> None:
@@ -98,14 +99,12 @@ def _start(scratch: Path, cpus: int, gpus: int) -> None:
     (scratch / ".aws").symlink_to(absolute(Path("~/.aws")))
     os.environ.pop("RAY_ADDRESS", None)
     import ray
-    from ray._private.node import Node
 
-    skipped: dict[str, Any] = dict.fromkeys(UNUSED_SERVICES, lambda *args, **kwargs: None)
     # Images pass through the object store only on their way to and from a GPU.
     store = min((1 + cpus) << 28, usable_memory() // 4) if gpus else 80 << 20
     if store > LARGEST_STORE_ON_DISK:
         store = min(store, max(LARGEST_STORE_ON_DISK, shutil.disk_usage("/dev/shm").free * 9 // 10))
-    with patch.dict(os.environ, HOME=str(scratch)), patch.multiple(Node, **skipped):
+    with patch.dict(os.environ, HOME=str(scratch)):
         try:
             ray.init(
                 address="local",

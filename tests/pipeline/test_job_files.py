@@ -3,9 +3,9 @@
 import os
 import subprocess
 import sys
-from importlib.metadata import version
 from pathlib import Path
 
+import pytest
 import yaml
 from jobs import Run, contents
 from tools import library, program
@@ -14,6 +14,7 @@ ROOT = Path(__file__).parents[2]
 SBATCH = ROOT / "configs/cluster/generate.sbatch"
 
 
+@pytest.mark.slow
 def test_concurrent_slurm_tasks_make_one_dataset(cli, config, faults, reference, tmp_path):
     out = tmp_path / "out"
     faults.set("hold-workers", 0)
@@ -41,7 +42,7 @@ def test_the_linters_pass():
 
 def test_the_ray_jobs_pods_are_valid_kubernetes(tmp_path):
     cluster = yaml.safe_load((ROOT / "configs/cluster/rayjob.yaml").read_text())["spec"]["rayClusterSpec"]
-    assert cluster["rayVersion"].split(".")[:2] == version("ray").split(".")[:2]
+    assert f"ARG RAY_VERSION={cluster['rayVersion']}\n" in (ROOT / "Dockerfile").read_text()
     groups = [cluster["headGroupSpec"], *cluster["workerGroupSpecs"]]
     pods = [{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "ray"}, **group["template"]} for group in groups]
     (tmp_path / "pods.yaml").write_text(yaml.safe_dump_all(pods))
