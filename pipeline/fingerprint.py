@@ -83,11 +83,9 @@ def is_other_generator(spec: DatasetSpec) -> bool:
     return spec.identity.get(GENERATOR, GENERATOR_VERSION) != GENERATOR_VERSION
 
 
-def differs_only_in_generator(existing: DatasetSpec, requested: DatasetSpec) -> bool:
-    same_generator = requested.model_copy(
-        update={"identity": requested.identity | {GENERATOR: existing.identity.get(GENERATOR)}}
-    )
-    return is_other_generator(existing) and not differences(existing, same_generator)
+def differences_besides_generator(existing: DatasetSpec, requested: DatasetSpec) -> str:
+    identity = requested.identity | {GENERATOR: existing.identity.get(GENERATOR)}
+    return differences(existing, requested.model_copy(update={"identity": identity}))
 
 
 def upgrade_advice(spec: DatasetSpec) -> str:

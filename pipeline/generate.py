@@ -8,7 +8,13 @@ from synthgen.configs.generate import MAX_SHARDS, GenerateSettings
 from synthgen.configs.machine import default_workers
 from synthgen.models.engines.cuda import count_gpus
 from synthgen.pipeline.errors import RESUME_ADVICE, JobError, error_context
-from synthgen.pipeline.fingerprint import dataset_spec, differs_only_in_generator, refuse_other_software
+from synthgen.pipeline.fingerprint import (
+    dataset_spec,
+    differences_besides_generator,
+    is_other_generator,
+    refuse_other_software,
+    upgrade_advice,
+)
 from synthgen.pipeline.generator import require_engine
 from synthgen.pipeline.inputs import Inputs
 from synthgen.pipeline.outputs.manifest import write_outputs
@@ -88,11 +94,17 @@ def _run_on_ray(job: Job, inputs: Inputs, folder: DatasetFolder, found: ResumeSt
 def _is_finished_by_another_generator(folder: DatasetFolder, requested: DatasetSpec) -> bool:
     """If so, the command has nothing to make, and succeeds as it did before the upgrade."""
     existing = folder.spec()
-    if existing is None or not differs_only_in_generator(existing, requested):
+    if existing is None or not is_other_generator(existing):
         return False
     if folder.plan(existing).n != requested.n or verify_dataset(folder, existing).faults:
         return False
-    log.info(f"{folder.location} is finished and intact, as synthgen {existing.software['synthgen']} made it.")
+    finished = f"{folder.location} is finished and intact, as synthgen {existing.software['synthgen']} made it."
+    if changed := differences_besides_generator(existing, requested):
+        raise UserError(
+            f"{finished} This command would make other samples: {changed}. An upgrade alone can change those hashes.\n"
+            + upgrade_advice(existing)
+        )
+    log.info(finished)
     return True
 
 

@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
+from ink_files import pot_writer, save
 from jobs import build_without_ray, contents
 from packages import edited_package
 
@@ -23,6 +25,7 @@ from synthgen.pipeline.storage.folder import DatasetFolder
 from synthgen.pipeline.storage.lmdb_file import read_samples
 from synthgen.pipeline.storage.stores import LocalStore
 from synthgen.pipeline.storage.verify import verify_dataset
+from synthgen.renderers.cache import cache_folder
 
 OLD = Path(__file__).parents[1] / "fixtures/0.1.0"
 NEW_SETTING = (
@@ -87,10 +90,25 @@ def test_a_finished_dataset_passes_its_own_command_under_a_later_generator(small
     before = contents(build_without_ray(small()))
     monkeypatch.setattr(fingerprint, "GENERATOR_VERSION", fingerprint.GENERATOR_VERSION + 1)
     generate(small())
-    for other in (small(n=7), small(seed=1)):
-        with pytest.raises(UserError, match=f"Only synthgen {synthgen.__version__}"):
+    for other, cause in ((small(n=7), "generator version"), (small(seed=1), "finished and intact.*seed")):
+        with pytest.raises(UserError, match=f"{cause}.*\nOnly synthgen {synthgen.__version__}"):
             generate(other)
     assert contents(small().out) == before
+
+
+def test_new_cache_formats_refuse_no_dataset(cli, tmp_path):
+    ink = save(tmp_path / "writer.pot", pot_writer("天地人"))
+    flags = {"n": 2, "ink": ink, "text": save(tmp_path / "text.txt", "天地人"), "styles": OLD / "photos"}
+    out = build_without_ray(GenerateSettings(out=tmp_path / "out", **flags))
+    package = shutil.copytree(Path(synthgen.__file__).parent, tmp_path / "synthgen")
+    for file in (package / "renderers").rglob("*.py"):
+        text = re.sub(r"^(CACHE_VERSION|FORMAT) = ", r"\g<0>1 + ", file.read_text(encoding="utf-8"), flags=re.M)
+        file.write_text(text, encoding="utf-8")
+    arguments = [f"--{key}={value}" for key, value in flags.items()]
+    entries = set(cache_folder().glob("*/*"))
+    result = cli("generate", "--out", out, *arguments, env=os.environ | {"PYTHONPATH": str(tmp_path)}, cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    assert {"ink", "styles"} <= {entry.parent.name for entry in set(cache_folder().glob("*/*")) - entries}
 
 
 def test_a_model_of_0_1_0_generates(tmp_path):
