@@ -15,6 +15,8 @@ from typing import BinaryIO
 
 from pyarrow import fs
 
+from synthgen.configs.errors import UserError
+from synthgen.configs.privacy import CREDENTIALS_ADVICE
 from synthgen.renderers.atomic import write_and_sync
 
 WORK = "work"
@@ -136,6 +138,8 @@ class S3Store(FileStore):
     def _mount(self) -> tuple[fs.FileSystem, str]:
         root = self.location.removeprefix("s3://")
         endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
+        if endpoint and "@" in endpoint:  # Arrow would take the key for the host, look it up and print it.
+            raise UserError(f"AWS_ENDPOINT_URL holds credentials. {CREDENTIALS_ADVICE}")
         region = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION")
         if not region:  # Only Amazon's own buckets are looked up at Amazon.
             region = "us-east-1" if endpoint else fs.resolve_s3_region(root.partition("/")[0])

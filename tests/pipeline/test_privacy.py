@@ -84,6 +84,14 @@ def test_no_command_repeats_a_secret_or_names_a_folder_after_it(cli, arguments, 
     assert "hunter2" not in result.stderr and not list(tmp_path.iterdir())
 
 
+def test_an_endpoint_with_credentials_is_refused_before_any_request(monkeypatch):
+    monkeypatch.setattr("pyarrow.fs.S3FileSystem", None)
+    monkeypatch.setenv("AWS_ENDPOINT_URL_S3", "http://AKIAKEY:hunter2@127.0.0.1:9")
+    with pytest.raises(UserError, match="AWS_ENDPOINT_URL holds credentials") as error:
+        DatasetFolder("s3://bucket/data").spec()
+    assert "hunter2" not in str(error.value) and "AKIAKEY" not in str(error.value)
+
+
 @pytest.mark.parametrize("text", ["s3://bucket/me@work/a:b", "/data/a:b@c", "C:/Users/me@work", "ray://head:10001"])
 def test_an_address_without_a_secret_is_left_alone(text):
     assert not holds_secret(text) and without_secrets(text) == text
