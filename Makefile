@@ -2,13 +2,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-slow golden lint
 
 demo: .venv/base
 	$(BIN)/synthgen generate --n 1000 --out dataset
 
 test: .venv/dev
-	$(BIN)/pytest
+	$(BIN)/pytest -m 'not slow'
+
+test-slow: .venv/dev
+	$(BIN)/pytest -m slow
+
+golden: .venv/dev
+	$(BIN)/python tests/golden.py
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from tools import lacking
 
 ROOT = Path(__file__).parents[1]
@@ -16,6 +17,7 @@ def install(requirement, target):
     return {path.relative_to(target) for path in (target / "synthgen").rglob("*")}
 
 
+@pytest.mark.slow
 def test_a_wheel_and_a_git_url_install_the_same_and_generate_beside_a_trainers_own_packages(tmp_path):
     if not (ROOT / ".git").exists():
         lacking("a git checkout")

@@ -79,6 +79,7 @@ def test_a_limit_that_ray_meets_later_is_found_in_its_logs(tmp_path):
     assert "ulimit -n" in failure_cause(tmp_path, "Its worker keeps dying")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moment", ["", "until [ -e /mnt/sg-*/session_latest/sockets/raylet ]; do sleep 0.1; done;"])
 def test_a_temporary_folder_that_is_full_or_fills_up_is_named(job, tmp_path, moment):
     """Mounted on /mnt, as Ray needs a short path."""

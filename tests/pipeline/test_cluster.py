@@ -16,6 +16,7 @@ from jobs import FAULT_HOOKS, GENERATE, Faults, Run, contents
 from packages import edited_package
 from tools import unshared
 
+pytestmark = pytest.mark.slow
 RAYJOB = Path(__file__).parents[2] / "configs/cluster/rayjob.yaml"
 
 

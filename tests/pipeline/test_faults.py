@@ -10,6 +10,8 @@ from tools import unshared
 from synthgen.configs.base import load_settings
 from synthgen.configs.generate import GenerateSettings
 
+pytestmark = pytest.mark.slow
+
 
 def only_whole_shards(out):
     return all([path.name for path in shard.iterdir()] == ["data.mdb"] for shard in out.glob("lmdb/*"))

@@ -16,6 +16,7 @@ from tools import program
 from synthgen.configs.base import load_settings
 from synthgen.configs.generate import GenerateSettings
 
+pytestmark = pytest.mark.slow
 SERVICES = [f"{name}.port{kind}" for name in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")]
 
 
