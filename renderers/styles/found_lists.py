@@ -14,7 +14,7 @@ from synthgen.renderers.files import Member, clean_name, legacy_text
 from synthgen.renderers.progress import tracked
 from synthgen.renderers.skips import Skips
 from synthgen.renderers.split_names import split_of
-from synthgen.renderers.styles.label_list import IMAGE_END, Row, json_paths, last_column, rows_of
+from synthgen.renderers.styles.label_list import IMAGE_END, Row, last_column, rows_in, rows_of
 from synthgen.renderers.styles.marked_tests import HEAD, marked_rows, may_mark_tests
 
 BOX_ROW = re.compile(rf'{IMAGE_END}\s+\[\s*\{{\s*"'.encode(), re.I)
@@ -93,10 +93,7 @@ def listed_as_tests(lists: Sequence[Member], images: Images, known: Collection[M
         if listing.size > MAX_LIST_BYTES and not re.search(IMAGE_END.encode(), listing.read_range(0, HEAD), re.I):
             continue  # a corpus of text
         text = text_of(listing, encoding)
-        is_json = listing.name.lower().endswith(".json")
-        rows = list(map(Row, json_paths(text))) if is_json else rows_of(text, Skips())
-        if not rows and not is_json:
-            rows = rows_by_stem(text, images)
+        rows = rows_in(listing.name, text, Skips()) or rows_by_stem(text, images)
         listed |= images_of(rows, listing, images, known)
     return listed
 

@@ -14,6 +14,7 @@ IMAGE_END = rf"\.(?:{'|'.join(end[1:] for end in IMAGE_SUFFIXES)})"
 ROW = re.compile(rf"""[\s"']*([^\0]+?{IMAGE_END})(?:[\s,;|"']|$)""", re.I)
 BOXES = re.compile(r"""\s*\[\s*(\]\s*$|\{\s*")""")
 JSON_PATH = re.compile(rf'"[^"\n]+{IMAGE_END}"', re.I)
+BOX_KEY = re.compile(r'"(annotations|bbox|box|boxes|points?|polygon|segmentation)"\s*:')
 # A form, or a line or word of it. In lines.txt and words.txt the text follows seven fields.
 IAM_ROW = re.compile(r"\s*((([a-z]\d\d)-\d{3}[a-z]?)(?:-s?\d\d)*)(?:\s+(?:ok|err)(?:\s+\S+){6}\s+(.*)|\s.*)?$")
 MAX_PATH_LENGTH = 1024
@@ -25,6 +26,16 @@ class Row:
     texts: tuple[str, ...] = ()  # the image's, or one for each box
     quads: tuple[Quad, ...] | None = None
     is_id: bool = False  # The path is IAM's for this id, and the image may be of any type.
+
+
+def rows_in(name: str, text: str, skips: Skips) -> list[Row]:
+    """The rows of the list called `name`."""
+    return list(map(Row, json_paths(text))) if name.lower().endswith(".json") else rows_of(text, skips)
+
+
+def is_json_list(text: str) -> bool:
+    """Whether this JSON names whole images. One with boxes is an annotation file."""
+    return bool(JSON_PATH.search(text)) and not BOX_KEY.search(text)
 
 
 def rows_of(text: str, skips: Skips) -> list[Row]:

@@ -15,7 +15,7 @@ from synthgen.renderers.files import Member, clean_name, is_litter
 from synthgen.renderers.progress import tracked
 from synthgen.renderers.skips import Skips
 from synthgen.renderers.styles.found_lists import text_of
-from synthgen.renderers.styles.label_list import Row, last_column, rows_of
+from synthgen.renderers.styles.label_list import Row, last_column, rows_in
 from synthgen.renderers.styles.pictures import IMAGE_SUFFIXES, Picture
 
 # Seen from the list, the usual folders. `{}` is the list's own name, as in IAM's ascii/lines.txt and lines/.
@@ -68,7 +68,7 @@ class PathRule:
 
 def read_label_list(file: Path, encoding: str, skips: Skips, paths_only: bool = False) -> list[Picture]:
     text = text_of(Member.of(file), encoding) if paths_only else read_text(file, encoding)
-    rows = rows_of(text, skips)
+    rows = rows_in(file.name, text, skips)
     if not rows:
         raise UserError(f"{file} names no image. Each row must hold an image's path, then a tab or a space.")
     finder = FileFinder()

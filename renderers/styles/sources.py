@@ -19,9 +19,10 @@ from synthgen.renderers.styles.found_lists import (
     listed_as_tests,
     marked_as_tests,
     stem_of,
+    text_of,
 )
 from synthgen.renderers.styles.hccdoc import TEST_SPLIT, Release
-from synthgen.renderers.styles.label_list import LIST_SUFFIXES, Row
+from synthgen.renderers.styles.label_list import LIST_SUFFIXES, Row, is_json_list
 from synthgen.renderers.styles.listed_files import read_label_list
 from synthgen.renderers.styles.ocr_lmdb import LMDB_FILE, lmdb_images, lmdb_pictures
 from synthgen.renderers.styles.own_output import OWN_DATASET, in_own_datasets
@@ -38,9 +39,9 @@ def find_pictures(path: Path, encoding: str, skips: Skips) -> list[Picture]:
         return lmdb_pictures(Member.of(path))
     if suffix in PICTURE_SUFFIXES:
         return prescan([picture_of(Member.of(path))], skips, keep_own=True)
-    if suffix == ".json":
+    if suffix == ".json" and not is_json_list(text_of(Member.of(path), encoding)):
         pictures, tests = read_annotation_file(path, skips)
-    elif suffix in LIST_SUFFIXES:
+    elif suffix in (*LIST_SUFFIXES, ".json"):
         pictures, tests = read_list_file(path, encoding, skips)
     else:
         pictures, tests = read_folder(path, encoding, skips)
@@ -142,7 +143,7 @@ def read_list_file(file: Path, encoding: str, skips: Skips) -> tuple[list[Pictur
     ]
     pages = set()
     for other in sorted(file.parent.glob("*")):
-        if other.suffix.lower() in LIST_SUFFIXES and is_test_list(other.name):
+        if other.suffix.lower() in (*LIST_SUFFIXES, file.suffix.lower()) and is_test_list(other.name):
             with suppress(UserError):  # It lists no image, or none that is here.
                 listed = read_label_list(other, encoding, Skips(), paths_only=True)
                 tests += [picture.member for picture in listed]

@@ -93,7 +93,15 @@ def test_images_that_a_list_marks_as_tests_stay_out(tmp_path, name):
     for seed, stem in enumerate(["a1", "b1"]):
         put(root / f"img/{stem}.png", line_photo(seed))
     listing = put(root / name, MARKING_LISTS[name].encode())
-    for path in (root, listing) if listing.suffix in (".csv", ".jsonl") else (root,):
+    for path in (root, listing) if listing.suffix != ".txt" else (root,):
         pictures = find_pictures(path, "utf-8", skips := Skips())
         assert [picture.name for picture in pictures] == ["img/a1.png"]
         assert skips.names["test split"] == ["img/b1.png"]
+
+
+def test_mmocrs_json_is_a_label_list(tmp_path):
+    for seed, stem in enumerate("abc"):
+        put(tmp_path / f"imgs/{stem}.png", line_photo(seed))
+    train = put(tmp_path / "textrecog_train.json", b'{"data_list": [{"img_path": "a.png"}, {"img_path": "b.png"}]}')
+    put(tmp_path / "textrecog_test.json", b'{"data_list": [{"img_path": "b.png"}]}')
+    assert [picture.name for picture in find_pictures(train, "utf-8", Skips())] == ["a.png"]
