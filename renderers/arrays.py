@@ -1,11 +1,11 @@
 """Names for the arrays that pass between packages."""
 
-from typing import Any
-
+import numpy as np
 from numpy.typing import NDArray
 
-Rgb = NDArray[Any]  # (H, W, 3) uint8
-Grey = NDArray[Any]  # (H, W) uint8
-Skeleton = NDArray[Any]  # (H, W) uint8, non-zero on one-pixel strokes
-Floats = NDArray[Any]
-Ints = NDArray[Any]
+Rgb = NDArray[np.uint8]  # (H, W, 3)
+Grey = NDArray[np.uint8]  # (H, W)
+Skeleton = NDArray[np.uint8]  # (H, W), non-zero on one-pixel strokes
+Floats = NDArray[np.floating]
+Ints = NDArray[np.integer]
+Points = NDArray[np.complexfloating]  # x + iy

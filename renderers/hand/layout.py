@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from synthgen.renderers.arrays import Floats
+from synthgen.renderers.arrays import Floats, Ints
 from synthgen.renderers.hand.freedom import Freedom
 from synthgen.renderers.hand.trace import Trace, scatter
 from synthgen.renderers.hand.writer import Writer
@@ -13,7 +13,7 @@ CLEARANCE = 0.07
 WIDEST_LETTER_GAP = 0.14  # so that a gap inside a word never looks like a space
 
 
-def sway(along: Floats, writer: Writer, rng: np.random.Generator) -> tuple[Floats, Floats]:
+def sway(along: Floats | Ints, writer: Writer, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """How far the baseline has fallen, and the writing grown, at each place along the line."""
     end = along.max()
     baseline, size = np.sin(rng.uniform(0.3, 0.9, (2, 1)) * along + 2 * np.pi * rng.random((2, 1)))
@@ -42,9 +42,7 @@ def pose_glyphs(trace: Trace, writer: Writer, freedom: Freedom, rng: np.random.G
     return trace.moved_to(offset.real * across[glyph] + offset.imag * down[glyph] + middle[glyph])
 
 
-def set_in_line(
-    trace: Trace, writer: Writer, is_hanzi: Floats, spaces_before: Floats, rng: np.random.Generator
-) -> Trace:
+def set_in_line(trace: Trace, writer: Writer, is_hanzi: Floats, spaces_before: Ints, rng: np.random.Generator) -> Trace:
     low, high = trace.glyph_bounds()
     widths = (high - low).real
     gaps = writer.gap + 0.04 * writer.unrest * scatter(rng, len(widths) - 1).real

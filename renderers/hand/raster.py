@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from synthgen.configs.look import HandSettings
-from synthgen.renderers.arrays import Floats, Ints, Skeleton
+from synthgen.renderers.arrays import Ints, Points, Skeleton
 from synthgen.renderers.hand.trace import Trace
 
 # In image heights.
@@ -69,7 +69,7 @@ def frame(trace: Trace, crop: Crop, height: int) -> tuple[Trace, int, float]:
     return trace.moved_to((trace.points - complex(x.min(), top)) * scale + corner), max(width, height // 2), scale
 
 
-def draw(skeleton: Skeleton, points: Floats, starts: Ints, lengths: Ints) -> None:
+def draw(skeleton: Skeleton, points: Points, starts: Ints, lengths: Ints) -> None:
     pixels = np.rint(points.view(np.float64)).astype(np.int32).reshape(-1, 2)
     runs = zip(starts.tolist(), (starts + lengths).tolist(), strict=True)
     # OpenCV draws nothing for a polyline of one point.

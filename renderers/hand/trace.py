@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from synthgen.renderers.arrays import Floats, Ints
+from synthgen.renderers.arrays import Ints, Points
 from synthgen.renderers.ink.strokes import Strokes
 
 
@@ -15,7 +15,7 @@ def starts_of(lengths: Ints) -> Ints:
     return lengths.cumsum() - lengths
 
 
-def bounds(points: Floats, starts: Ints) -> tuple[Floats, Floats]:
+def bounds(points: Points, starts: Ints) -> tuple[Points, Points]:
     """The top-left and bottom-right corner of each run of points."""
     x, y = points.real, points.imag
     return (
@@ -24,7 +24,7 @@ def bounds(points: Floats, starts: Ints) -> tuple[Floats, Floats]:
     )
 
 
-def scatter(rng: np.random.Generator, count: int) -> Floats:
+def scatter(rng: np.random.Generator, count: int) -> Points:
     """Complex noise of about unit deviation on each axis. Its tails are cut: an outlier could change a character."""
     return rng.triangular(-2.4, 0, 2.4, 2 * count).view(np.complex128)
 
@@ -33,7 +33,7 @@ def scatter(rng: np.random.Generator, count: int) -> Floats:
 class Trace:
     """Points are complex, x + iy, so that one product both turns and scales them. All glyphs share the arrays."""
 
-    points: Floats
+    points: Points
     lengths: Ints  # per stroke: its points
     glyphs: Ints  # per stroke: its glyph, ascending from 0
 
@@ -46,7 +46,7 @@ class Trace:
             np.arange(len(glyphs)).repeat([len(glyph.lengths) for glyph in glyphs]),
         )
 
-    def moved_to(self, points: Floats) -> Self:
+    def moved_to(self, points: Points) -> Self:
         return type(self)(points, self.lengths, self.glyphs)
 
     @cached_property
@@ -57,5 +57,5 @@ class Trace:
     def glyph_of_point(self) -> Ints:
         return self.glyphs.repeat(self.lengths)
 
-    def glyph_bounds(self) -> tuple[Floats, Floats]:
+    def glyph_bounds(self) -> tuple[Points, Points]:
         return bounds(self.points, self.starts[starts_of(np.bincount(self.glyphs))])
