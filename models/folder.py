@@ -83,7 +83,7 @@ class ModelFolder:
 def read_description(folder: Path) -> Description:
     file = folder / DESCRIPTION
     if not folder.exists():
-        raise UserError(f"The model folder {folder} does not exist. Give the --out folder of `synthgen train`.")
+        raise UserError(f"The model folder {folder} does not exist. Give the model/ folder of a training run.")
     if not file.is_file():
         raise UserError(f"{folder} is not a folder with a {DESCRIPTION}. Give that of a finished `synthgen train`.")
     text = read_text(file)
