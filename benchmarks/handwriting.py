@@ -1,4 +1,4 @@
-"""The writer model beside a real writer: the same hanzi from a POT file, as templates, and as modelled."""
+"""The writer model beside a real writer: the same hanzi from a POT file, as built in, and as modelled."""
 
 import argparse
 from pathlib import Path
@@ -8,12 +8,13 @@ import numpy as np
 
 from synthgen.configs.content import ContentSettings
 from synthgen.configs.look import HandSettings
-from synthgen.renderers.hand.sketching import write_glyphs
+from synthgen.renderers.fonts.typesetting import set_in_squares
+from synthgen.renderers.hand.line import write_glyphs
 from synthgen.renderers.hand.trace import Trace
 from synthgen.renderers.hand.writer import Writer
-from synthgen.renderers.ink.builtin import pick_hand
+from synthgen.renderers.ink.builtin import square_hand
 from synthgen.renderers.ink.sampler import open_sampler
-from synthgen.renderers.ink.strokes import GlyphText
+from synthgen.renderers.ink.strokes import GlyphKind, GlyphText
 
 LINES = 300
 
@@ -39,24 +40,23 @@ def main() -> None:
     parser.add_argument("pot", type=Path)
     content = open_sampler(ContentSettings.model_validate({"ink": parser.parse_args().pot}), 0)
     rng = np.random.default_rng(0)
-    columns: dict[str, list[dict[str, float]]] = {"real": [], "templates": [], "model": [], "model, cursive": []}
+    columns: dict[str, list[dict[str, float]]] = {"real": [], "built in": [], "model": [], "model, cursive": []}
     for index in range(LINES):
-        line, hand = content.sample(index), pick_hand(Random(index))
+        line = content.sample(index)
         assert isinstance(line, GlyphText)
         real = [
             (character, glyph)
-            for character, glyph, is_template in zip(line.label, line.glyphs, line.templates, strict=True)
-            if glyph and not is_template and "一" < character <= "龥"
+            for character, glyph, kind in zip(line.label, line.glyphs, line.kinds, strict=True)
+            if glyph and kind is GlyphKind.PEN and "一" < character <= "龥"
         ]
         if len(real) < 8:
             continue
         label = "".join(character for character, _ in real)
-        templates = tuple(map(hand.glyph, label))
-        text = GlyphText(label, templates, (True,) * len(label), hand.name, "builtin")
+        text = set_in_squares(label, square_hand(label, Random(index)), "builtin")
         columns["real"].append(statistics(Trace.of([glyph for _, glyph in real])))
-        columns["templates"].append(statistics(Trace.of(templates)))
+        columns["built in"].append(statistics(Trace.of([glyph for glyph in text.glyphs if glyph])))
         for name, settings in (("model", HandSettings()), ("model, cursive", HandSettings(cursive=(1, 1)))):
-            columns[name].append(statistics(write_glyphs(text, Writer.draw(rng, settings), rng)))
+            columns[name].append(statistics(write_glyphs(text, Writer.sample(rng, settings), rng)))
     print("| Median over lines (5th to 95th percentile) |", " | ".join(columns), "|")
     for measure in columns["real"][0]:
         cells = (np.percentile([row[measure] for row in rows], [50, 5, 95]) for rows in columns.values())

@@ -22,9 +22,9 @@ import numpy as np
 
 from synthgen.configs.content import ContentSettings
 from synthgen.renderers.arrays import Ints
-from synthgen.renderers.ink.builtin import BuiltinHand
 from synthgen.renderers.ink.describe import describe_ink
 from synthgen.renderers.ink.sampler import InkSampler, open_sampler
+from synthgen.renderers.ink.typefaces import typeface
 
 WRITERS, GLYPHS_PER_WRITER, PAGES, CHARACTERS_PER_LINE = 1020, 3824, 5092, 26
 SECOND_START_SECONDS, WORKER_MB = 20, 1000
@@ -47,7 +47,8 @@ class Layout:
 
 
 def strokes_of(code: bytes, left: int, top: int) -> list[Ints]:
-    glyph = BuiltinHand(["kai"]).glyph(code.decode("gbk"))
+    glyph = typeface("kai").glyph(code.decode("gbk"))
+    assert glyph
     return [(stroke * 180 + [left, top]).astype("<u2") for stroke in glyph.split()]
 
 

@@ -29,7 +29,7 @@ from synthgen.models.training.run_folder import CONFIG
 from synthgen.models.training.trainer import Trainer, train
 from synthgen.renderers.arrays import Rgb
 from synthgen.renderers.compositing.fit import fit_style
-from synthgen.renderers.hand.sketching import write_line
+from synthgen.renderers.hand.line import write_line
 from synthgen.renderers.ink.sampler import open_sampler
 from synthgen.renderers.sheet import contact_sheet, save_picture
 from synthgen.renderers.styles.synthetic import SyntheticStyles

@@ -24,7 +24,7 @@ from synthgen.renderers.compositing.check import find_fault
 from synthgen.renderers.compositing.fit import fit_style
 from synthgen.renderers.compositing.paint import move_ink, paint_on, paint_plainly
 from synthgen.renderers.compositing.style import Style
-from synthgen.renderers.hand.sketching import write_line
+from synthgen.renderers.hand.line import write_line
 from synthgen.renderers.styles.synthetic import SyntheticStyles
 
 # Raise this with any change that alters samples, so that no dataset is finished by a different generator.

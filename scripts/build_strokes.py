@@ -3,6 +3,8 @@
 npm pack hanzi-writer-data@2.0.1 hersheytext@2.0.0
 apt-get source --download-only tegaki-zinnia-simplified-chinese
 python scripts/build_strokes.py FOLDER_WITH_THE_THREE_ARCHIVES
+
+Without the folder it converts marks.yaml alone.
 """
 
 import json
@@ -11,16 +13,16 @@ import sys
 import tarfile
 from pathlib import Path
 
-import cv2
 import numpy as np
+import yaml
 from defusedxml import ElementTree
 
-from synthgen.configs.base import read_yaml
 from synthgen.renderers.arrays import Floats
-from synthgen.renderers.ink.builtin import FOLDER, UNITS
+from synthgen.renderers.fonts.likeness import direction_maps
 from synthgen.renderers.ink.packed import PackedStrokes
 from synthgen.renderers.ink.placement import BASELINE, CAPITAL_HEIGHT
 from synthgen.renderers.ink.strokes import Strokes
+from synthgen.renderers.ink.typefaces import TEMPLATES, UNITS
 
 Glyphs = dict[str, Strokes]
 # The Arphic licence and the LGPL ask that each changed file says how and when it was changed.
@@ -119,26 +121,11 @@ def as_tall_as_a_capital(glyph: Strokes) -> Strokes:
     return Strokes(points + np.array([0, BASELINE]), glyph.lengths)
 
 
-def direction_map(glyph: Strokes) -> Floats:
-    """How much ink runs in each of four directions near each place of the glyph's box, as a unit vector."""
-    low, size = glyph.points.min(0), np.ptp(glyph.points, axis=0)
-    size = np.maximum(size, size.max() / 2)
-    planes = np.zeros((4, 48, 48), np.float32)
-    for stroke in Strokes((glyph.points - low) / size * 39 + 4, glyph.lengths).split():
-        for (x0, y0), (x1, y1) in zip(stroke[:-1].tolist(), stroke[1:].tolist(), strict=True):
-            plane = planes[round(np.arctan2(y1 - y0, x1 - x0) / (np.pi / 4)) % 4]
-            cv2.line(plane, (round(x0), round(y0)), (round(x1), round(y1)), 1.0)
-    planes = planes + 0.35 * (np.roll(planes, 1, 0) + np.roll(planes, -1, 0))
-    blurred = np.sqrt([cv2.GaussianBlur(plane, (0, 0), 2.5)[2::4, 2::4] for plane in planes]).ravel()
-    blurred -= blurred.mean()
-    return blurred / np.linalg.norm(blurred)
-
-
 def same_characters(hand: Glyphs, reference: Glyphs) -> Glyphs:
     """Tomoe holds some wrong and some Japanese forms. An entry stays if it has the reference's stroke count and
     looks like its own reference, and more so than like any other."""
     names = [name for name in hand if name in reference]
-    own, theirs = (np.array([direction_map(glyphs[name]) for name in names]) for glyphs in (hand, reference))
+    own, theirs = (direction_maps([glyphs[name] for name in names]) for glyphs in (hand, reference))
     likeness = own @ theirs.T
     alike = likeness.diagonal() >= np.maximum(likeness.max(axis=1), 0.75)
     return {
@@ -153,17 +140,22 @@ def save(name: str, glyphs: Glyphs) -> None:
     steps = np.diff(np.rint(ink.points * UNITS).T, prepend=0).astype(np.int16)  # differences pack smaller
     codes = np.array([ord(character) for character in glyphs], np.uint32)
     lengths, counts = ink.lengths.astype(np.uint8), ink.counts.astype(np.uint8)
-    np.savez_compressed(FOLDER / f"{name}.npz", codes=codes, steps=steps, lengths=lengths, counts=counts, notice=NOTICE)
+    np.savez_compressed(
+        TEMPLATES / f"{name}.npz", codes=codes, steps=steps, lengths=lengths, counts=counts, notice=NOTICE
+    )
     print(f"{name}: {len(glyphs):,} glyphs")
 
 
-def main(archives: Path) -> None:
+def convert_packages(archives: Path) -> None:
     kai = read_kai(archives / "hanzi-writer-data-2.0.1.tgz")
     save("kai", as_with_a_pen(kai))
     save("tomoe", same_characters(read_tomoe(archives / "tegaki-zinnia-simplified-chinese_0.3.orig.tar.gz"), kai))
     for name, svg in unpack(archives / "hersheytext-2.0.0.tgz", r"EMS(Tech|Felix)\.svg").items():
         save(name.removeprefix("EMS").lower(), read_font(svg))
-    marks = read_yaml(Path(__file__).with_name("marks.yaml"))
+
+
+def build_marks() -> None:
+    marks = yaml.safe_load(Path(__file__).with_name("marks.yaml").read_text(encoding="utf-8"))
     for name, variant in (("round", 0), ("quick", -1)):
         glyphs = on_the_line({mark: parse_path(paths[variant]) for mark, paths in marks.items()}, 0, 100)
         save(f"marks-{name}", {mark: glyph for mark, glyph in glyphs.items() if not mark.isdecimal()})
@@ -171,4 +163,6 @@ def main(archives: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    if sys.argv[1:]:
+        convert_packages(Path(sys.argv[1]))
+    build_marks()

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from font_files import font, picture
 from ink_files import pot_writer, save, wptt_page
 
 from synthgen import LineGenerator
@@ -20,10 +21,11 @@ ROOT = Path(__file__).parents[1]
 RECORD = ROOT / f"tests/fixtures/golden/generator-{GENERATOR_VERSION}.jsonl"
 PHOTOS = ROOT / "tests/fixtures/0.1.0/photos"
 SAMPLES = 32  # in each case
-LANGUAGES = ("en", "fr", "zh-Hant")
+LANGUAGES = ("fr", "ru", "ar", "hi", "ja", "ko", "zh-Hant")
 INPUT_FILES = {
     "text.txt": "天地 2024，人\nHello, world!\n山高水长天地人山高水长天地人\n",
     "glyphs.pot": pot_writer("天地人山高水长"),
+    "hand.ttf": font({character: picture(character) for character in "天地人山高水长Helowrd"}),
     "lines.wptt": wptt_page("天地人", "山高水长"),
 }
 CASES = {
@@ -32,6 +34,7 @@ CASES = {
     "photos, network": {"styles": PHOTOS},
     "photos, paint, smooth paper": {"styles": PHOTOS, "renderer": "paint", "restore_paper": False},
     "own ink and text": {"ink": ["glyphs.pot", "lines.wptt", "builtin"], "text": "text.txt", "renderer": "paint"},
+    "own font": {"ink": ["hand.ttf"], "text": "text.txt", "renderer": "paint"},
     **{language: {"language": language} for language in LANGUAGES},
 }
 

@@ -22,7 +22,7 @@ from synthgen.models.folder import ModelFolder
 from synthgen.models.training.distributed import choose_device
 from synthgen.models.training.examples import Examples
 from synthgen.renderers.compositing.fit import fit_style
-from synthgen.renderers.hand.sketching import write_line
+from synthgen.renderers.hand.line import write_line
 from synthgen.renderers.ink.sampler import open_sampler
 from synthgen.renderers.styles.photo_styles import PhotoStyles, open_styles
 

@@ -29,7 +29,7 @@ class Crop:
     tips_below: float
 
     @classmethod
-    def draw(cls, rng: np.random.Generator, settings: HandSettings) -> Self:
+    def sample(cls, rng: np.random.Generator, settings: HandSettings) -> Self:
         left, right = (0.6 * rng.random(2) ** 2).tolist()
         depths, is_below = rng.uniform(0.13, DEEPEST_TIP, 2).tolist(), rng.random(2).argmax()
         tightness, above = rng.random(), rng.triangular(0, 0.5, 1)
@@ -69,7 +69,7 @@ def frame(trace: Trace, crop: Crop, height: int) -> tuple[Trace, int, float]:
     return trace.moved_to((trace.points - complex(x.min(), top)) * scale + corner), max(width, height // 2), scale
 
 
-def draw(skeleton: Skeleton, points: Points, starts: Ints, lengths: Ints) -> None:
+def rasterise(skeleton: Skeleton, points: Points, starts: Ints, lengths: Ints) -> None:
     pixels = np.rint(points.view(np.float64)).astype(np.int32).reshape(-1, 2)
     runs = zip(starts.tolist(), (starts + lengths).tolist(), strict=True)
     # OpenCV draws nothing for a polyline of one point.
@@ -91,7 +91,7 @@ def add_tips(skeleton: Skeleton, trace: Trace, crop: Crop, rng: np.random.Genera
     y = trace.points.imag if crop.tips_above else -trace.points.imag
     x = width - trace.points.real + rng.uniform(-0.5, 0.5) * height
     tips = np.zeros((rows, width), np.uint8)
-    draw(tips, x + 1j * (y - np.quantile(y, 0.97) + rows - 1), trace.starts, trace.lengths)
+    rasterise(tips, x + 1j * (y - np.quantile(y, 0.97) + rows - 1), trace.starts, trace.lengths)
 
     reach = round(CLEAR_OF_INK * height)
     keep_clear = np.ones((2 * reach - 1, 2 * pen_room(height) + 1), np.uint8)

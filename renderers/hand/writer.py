@@ -15,7 +15,7 @@ class Writer:
     aspect: float  # width over that of the ink as given
     narrowing: float  # of templates, which are squarer than handwriting
     gap: float  # between characters; below 0 they touch
-    unrest: float  # how far strokes, components and characters stray
+    jitter: float  # how far strokes, components and characters stray
     cursive: float  # how readily the pen stays down between strokes
     rounding: float  # how much the pen cuts corners
     straightening: float  # how much of the templates' brush-like curves is lost
@@ -25,7 +25,7 @@ class Writer:
     slope: float  # how far the line's end lies below its start
 
     @classmethod
-    def draw(cls, rng: np.random.Generator, settings: HandSettings) -> Self:
+    def sample(cls, rng: np.random.Generator, settings: HandSettings) -> Self:
         amount = settings.variation
 
         def around(centre: float, spread: float) -> float:
@@ -40,7 +40,7 @@ class Writer:
             aspect=float(np.exp(around(0.0, 0.33))),
             narrowing=float(np.exp(-0.24 * amount)),
             gap=0.1 + (around(0.35, 0.3) if spaced_out else around(0.02, 0.17)),
-            unrest=around(0.8, 0.4) + 0.2 * cursive,
+            jitter=around(0.8, 0.4) + 0.2 * cursive,
             cursive=cursive,
             rounding=around(0.2, 0.2) + 0.6 * cursive,
             straightening=around(0.4, 0.4),

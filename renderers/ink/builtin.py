@@ -1,78 +1,105 @@
-"""Built-in hands: the strokes that come with the package. scripts/build_strokes.py makes their files."""
+"""Built-in hands: for each line, a virtual writer's choice among the typefaces that come with the package."""
 
-import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from functools import cache
-from pathlib import Path
 from random import Random
 
-import numpy as np
+import regex
 
 from synthgen.configs.content import BUILTIN
-from synthgen.renderers.ink.homoglyphs import HOMOGLYPHS, canonical_form
-from synthgen.renderers.ink.packed import PackedStrokes
+from synthgen.renderers.fonts.scripts import BICAMERAL, JOINERS, is_set_in_squares, main_script, script_of
+from synthgen.renderers.fonts.typeface import Typeface
+from synthgen.renderers.fonts.typesetting import Hand, set_in_squares, set_on_baseline
+from synthgen.renderers.ink.homoglyphs import HOMOGLYPHS
 from synthgen.renderers.ink.source import InkSource
-from synthgen.renderers.ink.strokes import GlyphText, Strokes
+from synthgen.renderers.ink.strokes import GlyphText, ShapedText
+from synthgen.renderers.ink.typefaces import STANDARD, family, typeface
 from synthgen.renderers.text.alphabet import Alphabet
 
-FOLDER = Path(__file__).parent / "templates"
-UNITS = 250  # stored steps in the height of a hanzi
-# A writer takes one set of each family. The first of a family fills the gaps of the others.
-FAMILIES = (
-    ("marks-round", "marks-quick"),
-    ("kai", "tomoe"),
-    ("tech", "felix"),
-)
-DIGITS = ("digits-round", "digits-quick", None)  # None leaves the digits to the writer's Latin font
-LICENCE = "Arphic Public License, LGPL 2.1+ and SIL OFL 1.1; see THIRD_PARTY_NOTICES.md"
-
-
-@dataclass(frozen=True)
-class TemplateSet:
-    records: dict[str, int]
-    ink: PackedStrokes
-    digest: str
+LICENCE = "Arphic Public License, LGPL 2.1+, SIL OFL 1.1, Apache-2.0, BSD and OGDL-TW; see THIRD_PARTY_NOTICES.md"
+# Each typeface's share of the lines. Those for Chinese were tuned on what a recogniser learns from them.
+CHINESE = {
+    "kai": 2,
+    "tomoe": 2,
+    "chinese-1": 4,
+    "chinese-2": 2,
+    "chinese-3": 1.5,
+    **{f"japanese-{number}": 0.5 for number in range(1, 8)},
+}
+JAPANESE = {f"japanese-{number}": 2 if number <= 5 else 1 for number in range(1, 8)}
+KOREAN = {f"korean-{number}": 2 if number <= 2 else 1 for number in range(1, 7)}
+MARKS = ("marks-round", "marks-quick")
+DIGITS = ("digits-round", "digits-quick", "tech", "felix")
+JOINED_SHARE = 0.6  # of the lines in Latin, Cyrillic and Greek
+MOST_BORROWED = 0.6  # of a writer's letters, whose forms come from other typefaces
+FAMILY_OF_SCRIPT = {"Arab": "arabic", "Deva": "devanagari"}
+HANGUL, KANA = regex.compile(r"\p{Hang}"), regex.compile(r"[\p{Hira}\p{Kana}]")
 
 
 @cache
-def template_set(name: str) -> TemplateSet:
-    with np.load(FOLDER / f"{name}.npz") as stored:
-        points = (np.cumsum(stored["steps"], axis=1).T / UNITS).astype(np.float32, order="C")
-        ink = PackedStrokes(points, stored["lengths"].astype(np.int64), stored["counts"].astype(np.int64))
-        records = {chr(code): record for record, code in enumerate(stored["codes"].tolist())}
-    ink.points.flags.writeable = ink.lengths.flags.writeable = False  # every line shares them
-    return TemplateSet(records, ink, hashlib.sha256(points.tobytes() + "".join(records).encode()).hexdigest())
-
-
-class BuiltinHand:
-    """One virtual writer's choice of templates."""
-
-    def __init__(self, names: Sequence[str]) -> None:
-        self.name = "+".join(names)
-        self._sets = [template_set(name) for name in (*names, *(family[0] for family in FAMILIES))]
-
-    def glyph(self, character: str) -> Strokes:
-        shape = canonical_form(character)
-        for templates in self._sets:
-            if (record := templates.records.get(shape)) is not None:
-                return templates.ink[record]
-        raise KeyError(character)
-
-
-def pick_hand(rng: Random) -> BuiltinHand:
-    return BuiltinHand([name for family in (DIGITS, *FAMILIES) if (name := rng.choice(family))])
+def all_typefaces() -> tuple[Typeface, ...]:
+    """In the order in which they fill a hand's gaps. The widest of a family leads it, so that a word keeps to one."""
+    alphabets = [sorted(family(name), key=len, reverse=True) for name in ("print", "arabic", "devanagari", "joined")]
+    squares = [typeface("kai"), typeface(STANDARD), *family("korean"), *family("japanese"), *family("chinese")]
+    squares.append(typeface("rare"))
+    return (typeface("marks-round"), typeface("tech"), *(face for faces in alphabets for face in faces), *squares)
 
 
 @cache
 def builtin_characters() -> frozenset[str]:
     """What every built-in hand can write."""
-    shapes = {shape for family in FAMILIES for shape in template_set(family[0]).records}
-    return frozenset(shapes | {character for character, shape in HOMOGLYPHS.items() if shape in shapes})
+    shapes = set(map(chr, set().union(*(face.codes for face in all_typefaces()))))
+    return frozenset(shapes.union(JOINERS, (character for character, shape in HOMOGLYPHS.items() if shape in shapes)))
 
 
-def builtin_digest() -> str:
-    return "".join(template_set(name).digest for family in (DIGITS, *FAMILIES) for name in family if name)
+def weighted(weights: Mapping[str, float], rng: Random, count: int) -> list[Typeface]:
+    return list(map(typeface, rng.choices(list(weights), list(weights.values()), k=count)))
+
+
+def square_hand(text: str, rng: Random, language: str | None = None) -> Hand:
+    """A hand for text that is set a character at a time. Kana and hangul tell the language where none is given."""
+    if HANGUL.search(text):
+        squares = [*weighted(KOREAN, rng, 1), typeface("korean-1")]
+    elif language == "ja" or KANA.search(text):
+        squares = [*weighted(JAPANESE, rng, 1), *family("japanese")]
+    else:
+        squares = weighted(CHINESE, rng, 3)
+    letters = rng.choice(family("print"))
+    digits = typeface(rng.choice(DIGITS)) if rng.random() < 0.5 else letters
+    marks = typeface(rng.choice(MARKS))
+    faces = [*squares, marks, typeface("kai"), letters, *all_typefaces()]
+    return Hand(squares[0].name, faces, lambda character: digits if character.isdecimal() else None)
+
+
+def running_hand(text: str, rng: Random) -> Hand:
+    """A hand for text that is set along a baseline, whose main typeface has the letters of the text's main script."""
+    script = main_script(text)
+    letters = {character for character in text if script_of(character) == script}
+    styles = ["joined", "print"] if rng.random() < JOINED_SHARE else ["print", "joined"]
+    own = able_to_write(letters, [FAMILY_OF_SCRIPT[script]] if script in FAMILY_OF_SCRIPT else styles)
+    main = rng.choice(own)
+    faces = [main, rng.choice(family("print")), *all_typefaces()]
+    if script not in BICAMERAL:
+        return Hand(main.name, faces)
+    lenders = [rng.choice(own), rng.choice(own), rng.choice(able_to_write(letters, styles[::-1]))]
+    share, borrowed = MOST_BORROWED * rng.random(), dict[str, Typeface | None]()
+
+    def other_form(letter: str) -> Typeface | None:
+        """Most people have two forms of some letters, and favour one."""
+        if letter not in borrowed:
+            borrowed[letter] = rng.choice(lenders) if letter in letters and rng.random() < share else None
+        return borrowed[letter] if borrowed[letter] and rng.random() < 0.75 else None
+
+    return Hand(main.name, faces, other_form)
+
+
+def able_to_write(letters: set[str], families: Sequence[str]) -> list[Typeface]:
+    """Those of the first family that have all the letters, or else those that lack the fewest."""
+    for name in families:
+        if able := [face for face in family(name) if letters <= face.characters]:
+            return able
+    lacking = {face: len(letters - face.characters) for name in families for face in family(name)}
+    return [face for face, count in lacking.items() if count == min(lacking.values())]
 
 
 class BuiltinHands(InkSource):
@@ -81,14 +108,15 @@ class BuiltinHands(InkSource):
     licences = (LICENCE,)
     writers = (BUILTIN,)
 
-    def __init__(self) -> None:
+    def __init__(self, language: str | None = None) -> None:
+        self._language = language
         self.characters = builtin_characters()
         self.alphabet = Alphabet(self.characters)
 
     def __len__(self) -> int:
         return len(self.characters)
 
-    def write(self, text: str, rng: Random, writer: int | None = None) -> GlyphText:
-        hand = pick_hand(rng)
-        glyphs = tuple(None if character == " " else hand.glyph(character) for character in text)
-        return GlyphText(text, glyphs, (True,) * len(text), hand.name, BUILTIN)
+    def write(self, text: str, rng: Random, writer: int | None = None) -> GlyphText | ShapedText:
+        if is_set_in_squares(text):
+            return set_in_squares(text, square_hand(text, rng, self._language), BUILTIN)
+        return set_on_baseline(text, running_hand(text, rng), BUILTIN)

@@ -8,6 +8,7 @@ from pathlib import Path
 from synthgen.configs.errors import UserError
 from synthgen.renderers.cache import cached
 from synthgen.renderers.files import Member, walk
+from synthgen.renderers.ink.fonts import Fonts
 from synthgen.renderers.ink.pen_glyphs import PenGlyphs
 from synthgen.renderers.ink.pen_lines import PenLines
 from synthgen.renderers.ink.reading import BAD_FILES, DAMAGED, OVERSIZED, UNREADABLE, InkFiles, hash_readable, suffix_of
@@ -19,9 +20,10 @@ from synthgen.renderers.splits import without_test_splits
 KINDS: dict[str, type[IndexedSource]] = {
     "glyphs": PenGlyphs,
     "lines": PenLines,
+    "fonts": Fonts,
 }
 FORMATS = {suffix: name for kind in KINDS.values() for suffix, name in kind.formats.items()}
-CACHE_VERSION = 5  # Raise it when any reader, or what is done to its ink, changes.
+CACHE_VERSION = 6  # Raise it when any reader, or what is done to its ink, changes.
 MAX_FILE_BYTES = 256 << 20
 MAX_BYTES_BY_SUFFIX = {".inkml": 64 << 20}  # XML takes many times its size in memory
 

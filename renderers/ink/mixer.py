@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -11,17 +12,20 @@ from typing import Any
 from synthgen.configs.content import BUILTIN, MAX_LABEL_LENGTH, ContentSettings, InkSetting
 from synthgen.configs.errors import UserError
 from synthgen.renderers.files import clean_name
-from synthgen.renderers.ink.builtin import BuiltinHands, builtin_digest
+from synthgen.renderers.ink.builtin import BuiltinHands
 from synthgen.renderers.ink.index import InkIndex
 from synthgen.renderers.ink.schedule import Schedule, SubSchedule
 from synthgen.renderers.ink.source import InkSource
-from synthgen.renderers.ink.strokes import GlyphText, InkLine
+from synthgen.renderers.ink.strokes import GlyphText, Ink, ShapedText
+from synthgen.renderers.ink.typefaces import typefaces_digest
 from synthgen.renderers.ink.writer_pool import WriterPool
 from synthgen.renderers.text.cleaning import clean
 from synthgen.renderers.text.labels import Labels
 from synthgen.renderers.text.order import shuffled
 
 CHARACTERS_SHOWN = 10
+LABELS_TRIED = 100  # to see how much of the text a source writes itself
+LEAST_COVERAGE = 0.5
 
 
 def provenance_of(name: str, kind: str, sources: Sequence[InkSource]) -> dict[str, Any]:
@@ -34,6 +38,7 @@ class Mixer:
         self._seed = seed
         self._sources: list[InkSource] = []
         self._digests: list[str] = []
+        self._paths: dict[InkSource, Path] = {}
         self.skips: Counter[str] = Counter()
         self.missing: Counter[str] = Counter()
         self.provenance: list[dict[str, Any]] = []
@@ -41,7 +46,11 @@ class Mixer:
         self.min_samples = 0
         weights: list[float] = []
         for setting in settings.ink or [InkSetting(path=BUILTIN)]:
-            sources = self._open_builtin() if setting.path == BUILTIN else self._open_files(Path(setting.path))
+            sources = (
+                self._open_builtin(settings.language)
+                if setting.path == BUILTIN
+                else self._open_files(Path(setting.path))
+            )
             self._sources += sources
             weights += [setting.weight / len(sources)] * len(sources)
         self._schedule = Schedule(weights)
@@ -57,7 +66,7 @@ class Mixer:
             )
         self.digest = hashlib.sha256(json.dumps([self._digests, self._schedule.slots]).encode()).hexdigest()
 
-    def sample(self, index: int) -> GlyphText | InkLine:
+    def sample(self, index: int) -> Ink:
         number = self._schedule.source_of(index)
         source = self._sources[number]
         if source.alphabet:
@@ -65,7 +74,7 @@ class Mixer:
         position = self._source_schedules[number].position_of(index)
         return source.line(shuffled(position, len(source), f"{self._seed}/lines/{number}"))
 
-    def write(self, text: str, index: int) -> GlyphText:
+    def write(self, text: str, index: int) -> GlyphText | ShapedText:
         label = clean(text)
         self._check_writable(label)
         source = self._sources[self._schedule.source_of(index)]
@@ -73,7 +82,25 @@ class Mixer:
             source = self._sources[self._schedule.source_of(self._text_schedule.index_of(index))]
         return self._write(label, source, index)
 
-    def _write(self, label: str, source: InkSource, index: int) -> GlyphText:
+    def coverage_notices(self) -> list[str]:
+        """Names the sources that leave most of the text to the built-in hands."""
+        notices = []
+        for source, path in self._paths.items():
+            if source.alphabet and (letters := self._sample_of_letters):
+                share = sum(letter in source.characters for letter in letters) / len(letters)
+                if share < LEAST_COVERAGE:
+                    notices.append(
+                        f"{path} has only {share:.0%} of the text's letters, and the built-in hands write the rest. "
+                        "To use it more, give --language or --text in its script."
+                    )
+        return notices
+
+    @cached_property
+    def _sample_of_letters(self) -> list[str]:
+        labels = (self._labels.label(self._labels.balancing + position) for position in range(LABELS_TRIED))
+        return [character for label in labels for character in label if character.isalpha()]
+
+    def _write(self, label: str, source: InkSource, index: int) -> GlyphText | ShapedText:
         return self._writers.write(label, source, Random(f"{self._seed}/writer/{index}"))
 
     def _check_writable(self, label: str) -> None:
@@ -91,15 +118,16 @@ class Mixer:
         if not alphabet.writers_of(label):
             raise UserError(f"No one writer has all the characters of {label!r}. Split it, or add ink that has them.")
 
-    def _open_builtin(self) -> Sequence[InkSource]:
+    def _open_builtin(self, language: str | None) -> Sequence[InkSource]:
         self._digests.append(BUILTIN)
-        return [BuiltinHands()]
+        return [BuiltinHands(language)]
 
     def _open_files(self, path: Path) -> Sequence[InkSource]:
         index = InkIndex(path)
         if bad_files := index.bad_files():
             self.notices.append(f"Left out of {path}: {bad_files}")
         self._digests.append(index.digest)
+        self._paths |= dict.fromkeys(index.sources, path)
         self.skips.update({f"ink: {reason}": count for reason, count in index.skips.counts.items()})
         self.provenance.append(provenance_of(clean_name(path.name), index.kind, index.sources))
         return index.sources
@@ -108,7 +136,7 @@ class Mixer:
         self._writers = WriterPool(self._sources)
         self._labels = labels = Labels(settings, self._writers.alphabet, self._seed)
         # The built-in hands fill other writers' gaps, so they count even where they are not a source.
-        self._digests += [builtin_digest(), labels.digest]
+        self._digests += [typefaces_digest(), settings.language or "", labels.digest]
         self.provenance += [provenance_of(BUILTIN, "strokes", [BuiltinHands()]), *labels.provenance]
         self.skips.update(labels.skips)
         self.notices += labels.notices

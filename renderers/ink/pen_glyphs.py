@@ -10,7 +10,8 @@ from typing import ClassVar
 import numpy as np
 
 from synthgen.renderers.arrays import Ints
-from synthgen.renderers.ink.builtin import builtin_characters, pick_hand
+from synthgen.renderers.fonts.scripts import NEEDS_SHAPING
+from synthgen.renderers.ink.builtin import BuiltinHands, builtin_characters, square_hand
 from synthgen.renderers.ink.formats.pot import read_pot
 from synthgen.renderers.ink.homoglyphs import HOMOGLYPHS, canonical_form
 from synthgen.renderers.ink.packed import PackedStrokes
@@ -18,7 +19,7 @@ from synthgen.renderers.ink.placement import place_glyphs
 from synthgen.renderers.ink.reading import InkFiles
 from synthgen.renderers.ink.source import CASIA_LICENCE, IndexedSource
 from synthgen.renderers.ink.store import StrokeStore, StrokeStoreWriter, memory_map
-from synthgen.renderers.ink.strokes import GlyphText, Strokes
+from synthgen.renderers.ink.strokes import GlyphKind, GlyphText, ShapedText, Strokes
 from synthgen.renderers.text.alphabet import Alphabet
 
 EXAMPLE_LENGTH = 12
@@ -81,20 +82,22 @@ class PenGlyphs(IndexedSource):
     def __len__(self) -> int:
         return self._offsets[-1]
 
-    def write(self, text: str, rng: Random, writer: int | None = None) -> GlyphText:
+    def write(self, text: str, rng: Random, writer: int | None = None) -> GlyphText | ShapedText:
+        if NEEDS_SHAPING.search(text):  # Isolated glyphs cannot be joined, stacked or set leftwards.
+            return BuiltinHands().write(text, rng)
         writer = rng.randrange(len(self.writers)) if writer is None else writer
-        own, fallback = self._glyphs(writer, text, rng), pick_hand(rng)
-        templates = tuple(glyph is None and character != " " for character, glyph in zip(text, own, strict=True))
-        glyphs = tuple(
-            fallback.glyph(character) if is_template else glyph
-            for character, glyph, is_template in zip(text, own, templates, strict=True)
-        )
-        return GlyphText(text, glyphs, templates, self.writers[writer], self._files[writer])
+        own, fallback = self._glyphs(writer, text, rng), square_hand(text, rng)
+        found = [
+            (glyph, GlyphKind.PEN) if glyph or character == " " else fallback.glyph(character)
+            for character, glyph in zip(text, own, strict=True)
+        ]
+        glyphs, kinds = zip(*found, strict=True)
+        return GlyphText(text, glyphs, kinds, self.writers[writer], self._files[writer])
 
     def sizes(self) -> Mapping[str, Sequence[int]]:
         return {"glyphs per writer": np.diff(self._offsets).tolist()}
 
-    def examples(self, count: int, rng: Random) -> list[GlyphText]:
+    def examples(self, count: int, rng: Random) -> list[GlyphText | ShapedText]:
         examples = []
         for writer in (step * len(self.writers) // count for step in range(count)):
             own = "".join(map(chr, self._codes_of(writer).tolist()))

@@ -8,7 +8,7 @@ from typing import Any
 from synthgen.configs.content import ContentSettings
 from synthgen.configs.errors import UserError
 from synthgen.renderers.ink.mixer import Mixer
-from synthgen.renderers.ink.strokes import GlyphText, InkLine
+from synthgen.renderers.ink.strokes import GlyphText, Ink, ShapedText
 
 log = logging.getLogger(__name__)
 
@@ -25,10 +25,10 @@ class InkSampler:
     provenance: list[dict[str, Any]]
     min_samples: int  # for the dictionary to be balanced
 
-    def sample(self, index: int) -> GlyphText | InkLine:
+    def sample(self, index: int) -> Ink:
         return cached_mixer(self.settings, self.seed, self.digest).sample(index)
 
-    def write(self, text: str, index: int) -> GlyphText:
+    def write(self, text: str, index: int) -> GlyphText | ShapedText:
         """The given text, cleaned as any label is, in the hand of sample `index`. If that sample is a whole line,
         another source writes it. Raises UserError if the ink cannot write the text."""
         return cached_mixer(self.settings, self.seed, self.digest).write(text, index)
@@ -45,7 +45,7 @@ def open_sampler(settings: ContentSettings, seed: int) -> InkSampler:
     """Checks and indexes every input."""
     settings = ContentSettings(**{key: getattr(settings, key) for key in ContentSettings.model_fields})
     mixer = Mixer(settings, seed)
-    for notice in mixer.notices:
+    for notice in mixer.notices + mixer.coverage_notices():
         log.warning(notice)
     skips = dict(sorted(mixer.skips.items()))
     return InkSampler(settings, seed, mixer.digest, skips, dict(mixer.missing), mixer.provenance, mixer.min_samples)

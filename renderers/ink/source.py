@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from synthgen.renderers.files import Member
 from synthgen.renderers.ink.reading import InkFiles
-from synthgen.renderers.ink.strokes import GlyphText, InkLine
+from synthgen.renderers.ink.strokes import GlyphText, Ink, InkLine, ShapedText
 from synthgen.renderers.text.alphabet import Alphabet
 
 CASIA_LICENCE = "CASIA's data is for research only; commercial use is licensed separately."
@@ -28,7 +28,7 @@ class InkSource(ABC):
     def __len__(self) -> int:
         """The number of its glyphs, or of its lines."""
 
-    def write(self, text: str, rng: Random, writer: int | None = None) -> GlyphText:
+    def write(self, text: str, rng: Random, writer: int | None = None) -> GlyphText | ShapedText:
         """The text in the hand of `writers[writer]`, or of a random writer."""
         raise NotImplementedError
 
@@ -61,5 +61,5 @@ class IndexedSource(InkSource):
         """Named measures whose spread `inspect` prints."""
 
     @abstractmethod
-    def examples(self, count: int, rng: Random) -> Sequence[GlyphText | InkLine]:
+    def examples(self, count: int, rng: Random) -> Sequence[Ink]:
         """Up to `count` lines from all over the source, for `inspect --sheet`."""

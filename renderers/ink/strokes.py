@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum
 from typing import Self
 
 import numpy as np
 
-from synthgen.renderers.arrays import Floats, Ints
+from synthgen.renderers.arrays import Floats, Ints, Points
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,12 @@ class Strokes:
         return np.split(self.points, np.cumsum(self.lengths)[:-1])
 
 
+class GlyphKind(Enum):
+    TEMPLATE = "template"  # neat strokes in their true order
+    TRACED = "traced"  # from a font, with a guessed order
+    PEN = "pen"  # a person's handwriting
+
+
 @dataclass(frozen=True)
 class GlyphText:
     """A text with ink for each character, not yet laid out.
@@ -34,7 +41,26 @@ class GlyphText:
 
     label: str
     glyphs: tuple[Strokes | None, ...]
-    templates: tuple[bool, ...]  # per character: a built-in template rather than a person's handwriting
+    kinds: tuple[GlyphKind, ...]
+    writer: str
+    source: str
+
+
+@dataclass(frozen=True)
+class ShapedText:
+    """A text set along a baseline as clusters: letters with their marks, or ligatures. They run from left to right,
+    whatever the label's direction, in the frame of `fonts.zones`. Spaces have neither a cluster nor a width yet."""
+
+    label: str
+    points: Points
+    lengths: Ints  # points in each stroke
+    counts: Ints  # strokes in each cluster
+    firsts: list[int]  # each cluster's first character in the label
+    edges: Floats  # where each cluster begins, and where the last ends
+    spaces: list[int]  # their places in the label, from left to right
+    words: Ints  # for each cluster, the spaces to its left
+    script: str
+    proportions: tuple[float, float, float]  # the main typeface's own ascender, descender and slant
     writer: str
     source: str
 
@@ -47,3 +73,6 @@ class InkLine:
     strokes: Strokes
     writer: str
     source: str
+
+
+Ink = GlyphText | ShapedText | InkLine

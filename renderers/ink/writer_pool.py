@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from random import Random
 
 from synthgen.renderers.ink.source import InkSource
-from synthgen.renderers.ink.strokes import GlyphText
+from synthgen.renderers.ink.strokes import GlyphText, ShapedText
 from synthgen.renderers.text.alphabet import Alphabet
 
 ALL_WRITERS = -1  # every bit
@@ -25,7 +25,7 @@ class WriterPool:
                 self._writers += [(source, writer) for writer in range(len(source.writers))]
         self.alphabet = Alphabet(common, dict(rare))
 
-    def write(self, label: str, source: InkSource, rng: Random) -> GlyphText:
+    def write(self, label: str, source: InkSource, rng: Random) -> GlyphText | ShapedText:
         """By one of the source's writers. A label with characters that only some writers have goes to one of them,
         from another source if need be."""
         mask = self.alphabet.writers_of(label)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import cache
-from random import Random
 from typing import Any
 
 import cv2
@@ -10,9 +9,9 @@ import numpy as np
 
 from synthgen.configs.look import HandSettings
 from synthgen.renderers.arrays import Floats, Rgb, Skeleton
-from synthgen.renderers.hand.sketching import write_line
-from synthgen.renderers.ink.builtin import pick_hand
-from synthgen.renderers.ink.strokes import GlyphText
+from synthgen.renderers.fonts.typesetting import Hand, set_in_squares
+from synthgen.renderers.hand.line import write_line
+from synthgen.renderers.ink.typefaces import typeface
 from synthgen.renderers.styles.synthetic_paper import smooth_noise, synthesise_paper, weighted_choice
 
 COUNT = 1024
@@ -49,8 +48,8 @@ def ink_coverage(skeleton: Skeleton, rng: np.random.Generator) -> Floats:
 def _line_and_paper(index: int, height: int) -> tuple[bytes, bytes]:
     """JPEGs of one style, with and without its writing."""
     rng = np.random.default_rng([index, 0x57])
-    hand, text = pick_hand(Random(index)), "".join(rng.choice(list(ALPHABET), LINE_LENGTH))
-    script = GlyphText(text, tuple(map(hand.glyph, text)), (True,) * len(text), hand.name, "builtin")
+    text = "".join(rng.choice(list(ALPHABET), LINE_LENGTH))
+    script = set_in_squares(text, Hand("kai", [typeface("kai")]), "builtin")
     skeleton = write_line(script, height, rng, HandSettings(neighbours=0)).skeleton
     absorbed = np.clip(
         1 - np.array(weighted_choice(rng, PENS)) / 255 * np.exp(rng.normal(0, PEN_COLOUR_SIGMA, 3)), 0, 1

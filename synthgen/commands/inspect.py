@@ -68,7 +68,7 @@ def inspect(
 def inspect_ink(path: Path, height: int, sheet: Path | None) -> dict[str, Any]:
     import numpy as np
 
-    from synthgen.renderers.hand.sketching import write_line
+    from synthgen.renderers.hand.line import write_line
     from synthgen.renderers.ink.describe import describe_ink, example_lines
     from synthgen.renderers.sheet import contact_sheet, save_picture
 

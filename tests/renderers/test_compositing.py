@@ -11,9 +11,10 @@ from synthgen.renderers.compositing.fit import fit_style
 from synthgen.renderers.compositing.paint import move_ink, paint_on, paint_plainly
 from synthgen.renderers.compositing.pen import widest_pen
 from synthgen.renderers.compositing.style import Style
-from synthgen.renderers.hand.sketching import write_line
-from synthgen.renderers.ink.builtin import BuiltinHand
-from synthgen.renderers.ink.strokes import GlyphText
+from synthgen.renderers.fonts.typesetting import Hand, set_in_squares
+from synthgen.renderers.hand.line import write_line
+from synthgen.renderers.ink.builtin import all_typefaces
+from synthgen.renderers.ink.typefaces import typeface
 from synthgen.renderers.sheet import contact_sheet, save_picture
 from synthgen.renderers.styles.synthetic import SyntheticStyles
 
@@ -21,8 +22,7 @@ BLUE_PEN = np.array([0.85, 0.75, 0.3])
 
 
 def written(text, seed=0, fill=0.8):
-    glyphs = tuple(map(BuiltinHand(["kai"]).glyph, text))
-    script = GlyphText(text, glyphs, (True,) * len(text), "kai", "builtin")
+    script = set_in_squares(text, Hand("kai", [typeface("kai"), *all_typefaces()]), "builtin")
     return write_line(
         script, 64, np.random.default_rng(seed), HandSettings(variation=0, fill=(fill, fill), neighbours=0)
     )

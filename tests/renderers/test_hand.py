@@ -8,19 +8,23 @@ from hypothesis import strategies as st
 from scipy.spatial import KDTree
 
 from synthgen.configs.look import HandSettings
+from synthgen.renderers.fonts.typesetting import Hand, set_in_squares
 from synthgen.renderers.hand import raster
-from synthgen.renderers.hand.sketching import write_line
-from synthgen.renderers.ink.builtin import BuiltinHand, pick_hand
-from synthgen.renderers.ink.strokes import GlyphText, InkLine, Strokes
+from synthgen.renderers.hand.line import write_line
+from synthgen.renderers.ink.builtin import BuiltinHands, all_typefaces, square_hand
+from synthgen.renderers.ink.strokes import InkLine, Strokes
+from synthgen.renderers.ink.typefaces import typeface
 
 ALONE = HandSettings(neighbours=0)
 AS_GIVEN = HandSettings(variation=0, neighbours=0)
 
 
+def hand_of(name):
+    return Hand(name, [typeface(name), *all_typefaces()])
+
+
 def script(text, hand=None):
-    hand = hand or BuiltinHand(["kai"])
-    glyphs = tuple(None if character == " " else hand.glyph(character) for character in text)
-    return GlyphText(text, glyphs, (True,) * len(text), hand.name, "builtin")
+    return set_in_squares(text, hand or hand_of("kai"), "builtin")
 
 
 def write(text, seed=0, settings=ALONE, height=64, hand=None):
@@ -33,7 +37,7 @@ def write(text, seed=0, settings=ALONE, height=64, hand=None):
     st.sampled_from([24, 64, 128]),
 )
 def test_ink_stays_clear_of_the_border_and_boxes_hold_all_of_it(text, seed, height):
-    line = write(text, seed, height=height, hand=pick_hand(Random(seed)))
+    line = write(text, seed, height=height, hand=square_hand(text, Random(seed)))
     skeleton = line.skeleton.copy()
     assert len(skeleton) == height
     assert skeleton[2:-2, 2:-2].sum() == skeleton.sum()
@@ -72,10 +76,10 @@ def distance(a, b):
     return np.mean(a.query(b.data)[0] ** 2) + np.mean(b.query(a.data)[0] ** 2)
 
 
-@pytest.mark.parametrize("templates", ["kai", "tomoe"])
+@pytest.mark.parametrize("templates", ["kai", "tomoe", "chinese-1", "chinese-2", "chinese-3"])
 @pytest.mark.parametrize("pair", ["未末", "土士", "己已", "日曰", "人入"])
 def test_a_distorted_glyph_stays_nearer_its_own_template_than_its_twins(pair, templates):
-    hand = BuiltinHand([templates])
+    hand = hand_of(templates)
     for own, twin in (pair, pair[::-1]):
         right, wrong = (shape(write(c, settings=AS_GIVEN, height=128, hand=hand).skeleton) for c in (own, twin))
         drawn = [shape(write(own, seed, hand=hand).skeleton) for seed in range(200)]
@@ -86,7 +90,7 @@ def test_a_distorted_glyph_stays_nearer_its_own_template_than_its_twins(pair, te
 @pytest.mark.parametrize("text", ["春眠不觉晓", "1034.32", "cafe 'a', gyp", None])
 def test_every_tip_of_a_neighbour_runs_off_the_edge_and_keeps_out_of_the_line(text, height, monkeypatch):
     loops = [np.stack([x + 0.3 * np.cos(t := np.arange(30) / 3), 0.5 + 0.4 * np.sin(t)], 1) for x in range(6)]
-    ink = script(text) if text else InkLine("oooooo", Strokes.of(loops), "writer", "source")
+    ink = BuiltinHands().write(text, Random(1)) if text else InkLine("oooooo", Strokes.of(loops), "writer", "source")
 
     def skeletons():
         settings = HandSettings(neighbours=1)

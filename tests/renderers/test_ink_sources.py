@@ -15,6 +15,7 @@ from synthgen.configs.errors import UserError
 from synthgen.renderers.ink import index
 from synthgen.renderers.ink.describe import describe_ink, example_lines, holds_ink
 from synthgen.renderers.ink.sampler import open_sampler
+from synthgen.renderers.ink.strokes import GlyphKind
 
 LEFT_OUT = "file of a test or competition split"
 
@@ -96,20 +97,20 @@ def test_one_hand_holds_and_built_in_strokes_fill_its_gaps(tmp_path):
     samples = [lines.sample(i) for i in range(20)]
     assert {sample.writer for sample in samples} == set(widths)
     for sample in samples:
-        assert sample.templates == (False, False, False, True)
+        assert [sample.kinds[place] is GlyphKind.PEN for place in (0, 1, 3)] == [True, True, False]
         assert [extent(glyph)[2] for glyph in sample.glyphs[:2]] == pytest.approx([widths[sample.writer]] * 2, abs=0.01)
 
 
 def test_a_character_that_few_people_wrote_goes_to_one_of_them(tmp_path):
-    first, second = save(tmp_path / "001.pot", pot_writer("天α")), save(tmp_path / "002.pot", pot_writer("天β"))
-    lines = content(ink=[first, second, "builtin"], text=save(tmp_path / "text.txt", "天α\n天β\nαβ"))
+    first, second = save(tmp_path / "001.pot", pot_writer("天◢")), save(tmp_path / "002.pot", pot_writer("天◣"))
+    lines = content(ink=[first, second, "builtin"], text=save(tmp_path / "text.txt", "天◢\n天◣\n◢◣"))
     assert {(sample.label, sample.writer) for sample in map(lines.sample, range(30))} == {
-        ("天α", "001"),
-        ("天β", "002"),
+        ("天◢", "001"),
+        ("天◣", "002"),
     }
     assert lines.skips == {"text: no one writer has all its characters": 1}
-    balanced = content(ink=[first, second], dictionary=save(tmp_path / "keys.txt", "α\nβ\n天"), min_count=3)
-    assert sorted(balanced.sample(i).label for i in range(balanced.min_samples)) == ["ααα", "βββ", "天天天"]
+    balanced = content(ink=[first, second], dictionary=save(tmp_path / "keys.txt", "◢\n◣\n天"), min_count=3)
+    assert sorted(balanced.sample(i).label for i in range(balanced.min_samples)) == ["◢◢◢", "◣◣◣", "天天天"]
 
 
 def test_glyphs_are_scaled_by_their_writer_and_placed_by_their_kind(tmp_path):
@@ -118,7 +119,7 @@ def test_glyphs_are_scaled_by_their_writer_and_placed_by_their_kind(tmp_path):
     glyphs = [(character, box(300 * row, 77 * row, *size)) for row, (character, size) in enumerate(sizes.items())]
     lines = content(ink=save(tmp_path / "w.pot", pot(glyphs)), text=save(tmp_path / "text.txt", "一国，。“Ag"))
     sample = lines.sample(0)
-    assert (sample.label, any(sample.templates)) == ("一国，。“Ag", False)
+    assert (sample.label, set(sample.kinds)) == ("一国，。“Ag", {GlyphKind.PEN})
     expected = [(0.475, 0.525, 0.8), (0, 1, 0.8), (0.74, 0.94, 0.1), (0.615, 1.065, 0.45), (0.03, 0.23, 0.2)]
     expected += [(0.14, 0.84, 0.45), (0.38, 1.08, 0.35)]
     assert np.allclose([extent(glyph) for glyph in sample.glyphs], expected, atol=0.01)
@@ -127,7 +128,7 @@ def test_glyphs_are_scaled_by_their_writer_and_placed_by_their_kind(tmp_path):
 
 def test_real_punctuation_keeps_its_size_and_place(real_data, tmp_path):
     sample = content(ink=real_data / "casia/001.pot", text=save(tmp_path / "text.txt", "一二三，。")).sample(0)
-    assert (sample.label, any(sample.templates)) == ("一二三，。", False)
+    assert (sample.label, set(sample.kinds)) == ("一二三，。", {GlyphKind.PEN})
     one, _, _, comma, stop = map(extent, sample.glyphs)
     assert 0.4 < one[0] < one[1] < 0.6 and one[2] > 0.5
     assert min(comma[0], stop[0]) > 0.65 and stop[2] < 0.3
@@ -199,14 +200,14 @@ def test_given_text_is_written_in_the_hand_of_its_sample(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("天☃", r"no ink for '☃' \(U\+2603\)"),
-        ("㈠㈡", "No one writer"),
+        ("天🙂", r"no ink for '🙂' \(U\+1F642\)"),
+        ("◢◣", "No one writer"),
         (" \n", "has 0 visible"),
         ("天" * 201, "1 to 200"),
     ],
 )
 def test_text_that_cannot_be_written_is_refused(tmp_path, text, message):
-    ink = [save(tmp_path / "001.pot", pot_writer("天㈠")), save(tmp_path / "002.pot", pot_writer("天㈡"))]
+    ink = [save(tmp_path / "001.pot", pot_writer("天◢")), save(tmp_path / "002.pot", pot_writer("天◣"))]
     with pytest.raises(UserError, match=message):
         content(ink=ink, text=save(tmp_path / "text.txt", "天")).write(text, 0)
 
@@ -229,7 +230,7 @@ GOOD = {
     "z.inkml": inkml(truth("a"), traces(box(0, 0, 9, 9))),
 }
 DAMAGED = {
-    "000.pot": pot_writer("㈠㈡")[:-5],
+    "000.pot": pot_writer("◢◣")[:-5],
     "001-P16.wptt": wptt_page("半?", "半页")[:-1],
     "a.dgrl": dgrl([("十", np.zeros((9, 9), np.uint8))])[:-1],
     "b.inkml": inkml(

@@ -30,7 +30,7 @@ def labels(content, count):
 
 
 def test_a_character_with_no_ink_never_reaches_a_label(from_text, caplog):
-    content = from_text("今天𪚥天气\n好 Dvořák 的。😀！\nПривет, 1 мир")
+    content = from_text("今天𪚥天气\n好 Dvoꝃák 的。😀！\nגדולים, 1 בית")
     assert set(labels(content, 20)) == {"今天", "天气", "好", "的。"}
     assert content.skips == {"text: character with no ink": 12, "text: line with too little ink": 1}
     assert "𪚥 (U+2A6A5)" in caplog.text

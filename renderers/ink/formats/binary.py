@@ -11,8 +11,8 @@ UNLABELLED = b"\xff\xff"
 
 
 class MalformedFile(Exception):
-    def __init__(self, offset: int, problem: str) -> None:
-        super().__init__(f"at byte {offset}, {problem}")
+    def __init__(self, offset: int | None, problem: str) -> None:
+        super().__init__(problem if offset is None else f"at byte {offset}, {problem}")
 
 
 @dataclass(frozen=True)

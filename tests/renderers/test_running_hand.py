@@ -1,0 +1,117 @@
+"""Text that is set along a baseline: Latin, Cyrillic, Greek, Arabic and Devanagari."""
+
+from dataclasses import replace
+from random import Random
+
+import cv2
+import numpy as np
+import pytest
+from bidi import get_display
+from hypothesis import given
+from hypothesis import strategies as st
+
+from synthgen.configs.look import HandSettings
+from synthgen.renderers.fonts.bidi import visual_order
+from synthgen.renderers.fonts.likeness import direction_map
+from synthgen.renderers.fonts.typesetting import Hand, set_on_baseline
+from synthgen.renderers.hand.line import write_line
+from synthgen.renderers.hand.running import write_running
+from synthgen.renderers.hand.running_writer import RunningWriter
+from synthgen.renderers.ink.builtin import BuiltinHands, all_typefaces
+from synthgen.renderers.ink.strokes import Strokes
+from synthgen.renderers.ink.typefaces import family
+
+ALONE = HandSettings(neighbours=0)
+
+
+def write(text, seed=0, height=64, settings=ALONE):
+    return write_line(BuiltinHands().write(text, Random(seed)), height, np.random.default_rng(seed), settings)
+
+
+def set_in(face, text):
+    return set_on_baseline(text, Hand(face.name, [face, *all_typefaces()]), "builtin")
+
+
+def labels(characters):
+    return st.text(characters, min_size=1, max_size=30).map(lambda text: " ".join(text.split())).filter(bool)
+
+
+@given(labels("ابجאב12٣٤ab,.-/%$!क "))
+def test_the_order_on_the_line_is_that_of_the_bidi_algorithm(text):
+    assert "".join(text[place] for place, _ in visual_order(text)) == get_display(text)
+
+
+def test_arabic_runs_leftwards_and_its_numbers_and_latin_words_rightwards():
+    text = "دار 1966 في Oslo ورد"
+    for seed in range(20):
+        boxes = write(text, seed).boxes
+        from_the_left = sorted((p for p in range(len(text)) if text[p] not in " في"), key=lambda p: boxes[p, ::2].sum())
+        assert "".join(text[place] for place in from_the_left) == "دروOslo1966راد"
+
+
+@pytest.mark.parametrize("face", family("arabic"), ids=lambda face: face.name)
+def test_arabic_letters_join_and_stay_joined(face):
+    for seed in range(20):
+        skeleton = write_line(set_in(face, "محمد سلم"), 64, np.random.default_rng(seed), ALONE).skeleton
+        pieces = cv2.connectedComponents(cv2.dilate(skeleton, np.ones((5, 5), np.uint8)))[0] - 1
+        assert pieces == 2
+
+
+def test_the_characters_of_a_cluster_share_a_box():
+    for seed in range(10):
+        ka, vowel, ta, sign, ba = write("किताब", seed).boxes
+        assert (ka == vowel).all() and (ta == sign).all() and ka[0] < ta[0] < ba[0]
+
+
+@given(labels("afgjQé,.'(5ệжλبلاّकि्ष€① "), st.integers(0, 2**32), st.sampled_from([32, 64, 128]))
+def test_ink_stays_clear_of_the_border_and_boxes_hold_all_of_it(text, seed, height):
+    line = write(text, seed, height)
+    skeleton = line.skeleton.copy()
+    assert skeleton[2:-2, 2:-2].sum() == skeleton.sum()
+    for character, (left, top, right, bottom) in zip(text, line.boxes.astype(int), strict=True):
+        assert 0 <= left <= right <= skeleton.shape[1] and 0 <= top < bottom <= height
+        assert character == " " or line.skeleton[top:bottom, left:right].any()
+        skeleton[top:bottom, left:right] = 0
+    assert not skeleton.any()
+
+
+def test_a_space_is_wider_than_any_gap_inside_a_word():
+    for seed in range(100):
+        left, _, right, _ = write("noun once", seed).boxes[[0, 1, 2, 3, 5, 6, 7, 8]].T
+        gaps = left[1:] - right[:-1]
+        assert gaps[3] > 3 + np.delete(gaps, 3).max()
+
+
+def test_no_two_letters_of_a_line_are_the_same():
+    for seed in range(20):
+        line = write("a a a a a a", seed)
+        letters = [line.skeleton[top:foot, left:right] for left, top, right, foot in line.boxes[::2].astype(int)]
+        assert len({letter.tobytes() for letter in letters}) == 6
+
+
+def shape_of(points, lengths):
+    return direction_map(Strokes(np.column_stack([points.real, points.imag]), lengths))
+
+
+@pytest.mark.parametrize("pair", [("a", "o"), ("u", "n"), ("e", "l"), ("rn", "m")])
+def test_a_distorted_letter_stays_nearer_its_own_form_than_its_twins(pair):
+    verdicts, rng = [], np.random.default_rng(0)
+    for face in (*family("joined"), *family("print")):
+        for own, twin in (pair, pair[::-1]):
+            text = set_in(face, own)
+            for _ in range(2):
+                writer = RunningWriter.sample(text, rng, ALONE)
+                # The twin is written with the writer's slant and proportions, and none of the writer's haste.
+                calm = replace(writer, jitter=0, haste=0, lag=0, joining=0, flattening=0)
+                right, wrong = (write_running(set_in(face, letters), calm, rng) for letters in (own, twin))
+                drawn, right, wrong = (
+                    shape_of(t.points, t.lengths) for t in (write_running(text, writer, rng), right, wrong)
+                )
+                verdicts.append(drawn @ right > drawn @ wrong)
+    assert np.mean(verdicts) >= 0.97
+
+
+def test_an_l_is_always_taller_than_the_e_beside_it():
+    for seed in range(200):
+        tops = write("le", seed).boxes[:, 1]
+        assert tops[0] + 3 < tops[1]
