@@ -30,7 +30,7 @@ def as_ink_settings(value: Any) -> Any:
 
 
 class ContentSettings(EncodingSettings):
-    ink: Annotated[tuple[InkSetting, ...], BeforeValidator(as_ink_settings)] = ()  # none: the built-in strokes
+    ink: Annotated[tuple[InkSetting, ...], BeforeValidator(as_ink_settings)] = ()  # none: the built-in hands
     text: UserPaths = ()  # none: lines made up from word frequencies
     language: Annotated[str, AfterValidator(known_language)] | None = None  # of the default text; none: Chinese
     text_column: str | None = None  # of a table: its name, or its number from 1

@@ -8,7 +8,7 @@ from functools import cached_property
 
 @dataclass(frozen=True)
 class Alphabet:
-    common: frozenset[str]  # any writer can write these, if need be with the built-in strokes
+    common: frozenset[str]  # any writer can write these, if need be with the built-in hands
     rare: Mapping[str, int] = field(default_factory=dict)  # the rest, with a bit set for each writer who has it
 
     @cached_property
