@@ -79,9 +79,8 @@ def generate(settings: GenerateSettings) -> None:
 
 def _run_on_ray(job: Job, inputs: Inputs, folder: DatasetFolder, found: ResumeState) -> None:
     receipts = {shard: folder.receipt(shard.number) for shard in found.damaged}
-    with ray_session(
-        job.settings.address, job.settings.workers or default_workers(), _local_gpus(job.settings)
-    ) as terminal:
+    cpus, gpus = job.settings.workers or default_workers(), _local_gpus(job.settings)
+    with ray_session(job.settings.address, cpus, gpus) as terminal:
         from synthgen.pipeline.ray.launch import launch  # Ray reads its switches as it is imported.
 
         launch(job, inputs, folder, found.to_build, terminal)
