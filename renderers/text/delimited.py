@@ -22,6 +22,7 @@ from synthgen.renderers.text.columns import (
 )
 
 DELIMITERS = "\t;|,"  # The likeliest in prose comes last.
+LONG_DELIMITERS = ("_!_", " ||| ", " +++$+++ ")  # of the Toutiao, Moses and Cornell corpora
 SUFFIXES = (".csv", ".tsv", ".tab")
 KNOWN_NAMES = columns.TEXT_NAMES | columns.WEAK_NAMES | columns.KEY_NAMES
 TITLE_ROWS = 10  # that may stand above a header
@@ -47,6 +48,10 @@ class Layout:
 
 def delimited_table(lines: Sequence[str], suffix: str, wanted: str | None, skips: Counter[str]) -> Table | None:
     declared = suffix in SUFFIXES
+    head = list(islice(filter(str.strip, lines), SAMPLE_ROWS))
+    for delimiter in LONG_DELIMITERS:
+        if sum(delimiter in line for line in head) > MAJORITY * len(head):
+            lines, declared = [line.replace(delimiter, "\t") for line in lines], True
     layouts = [layout for delimiter in DELIMITERS if (layout := find_layout(lines, delimiter, wanted, declared))]
     evident = [layout for layout in layouts if layout.header] or [layout for layout in layouts if has_keys(layout)]
     if not evident and (declared or (wanted or "").isdecimal()):

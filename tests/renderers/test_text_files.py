@@ -117,6 +117,21 @@ def test_prose_stays_prose(read, text):
     assert read("a.txt", text) == sorted(" ".join(line.split()) for line in text.split("\n"))
 
 
+WORDS = ["the", "rain", "came", "late", "that", "year", "and", "stayed", "long"]
+
+
+@pytest.mark.parametrize(
+    "row", ["@ $", "@. $", "@、$", "$ @", "$ @ n", "./1/2/7_$_4@.jpg 4@", "65@_!_news_!_$", "@ ||| $"]
+)
+def test_the_numbers_of_a_list_reach_no_label(read, row):
+    assert read("a.txt", rows(row, WORDS)) == sorted(WORDS)
+
+
+def test_numbers_that_belong_to_the_text_stay(read):
+    for lines in ([f"{7 * n % 10 + 1} {word} Street" for n, word in enumerate(WORDS)], [f"Room {n}" for n in range(9)]):
+        assert read("a.txt", "\n".join(lines)) == sorted(lines)
+
+
 def test_an_unclear_column_is_asked_for(read):
     table = "id,English,French\n1,Good day,Bonjour\n2,Thanks,Merci\n"
     with pytest.raises(UserError, match=r"a\.csv is a table.*--text-column one of: id, English, French"):
