@@ -144,7 +144,7 @@ class LineGenerator:
                     break
                 rejections.append(fault)
             else:
-                camera = Camera(blur=0, rows=height, sharpen=0, noise=0, jpeg_quality=camera.jpeg_quality)
+                camera = Camera(shadow=0, blur=0, rows=height, sharpen=0, noise=0, jpeg_quality=camera.jpeg_quality)
                 image, style_source, start = paint_plainly(line.skeleton), "plain paper", 0
         return Sample(
             index=line.index,

@@ -10,6 +10,7 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from synthgen.renderers.ink.typefaces import typeface
 
 EM, PIXELS = 1000, 160
+MADE = 3_800_000_000  # a fixed date, so that a font's bytes never change
 
 
 def picture(character, thickness=9):
@@ -51,6 +52,7 @@ def font(pictures, flavor=None):
     builder.setupHorizontalMetrics(metrics)
     builder.setupHorizontalHeader()
     builder.setupPost()
+    builder.updateHead(created=MADE, modified=MADE)
     builder.font.flavor = flavor
     builder.save(stream := io.BytesIO())
     return stream.getvalue()

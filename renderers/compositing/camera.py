@@ -1,4 +1,4 @@
-"""Camera effects: blur, low resolution, noise, sharpening and JPEG. None moves the ink, so boxes stay true."""
+"""Camera effects: shadows, blur, low resolution, noise, sharpening and JPEG. None moves the ink, so boxes stay true."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +13,9 @@ from synthgen.renderers.arrays import Rgb
 MIN_HANZI_PIXELS = 21  # across a hanzi on the sensor; below this, dense ones cannot be read
 
 # How strong each effect is when it occurs. CameraSettings says how often it does.
+SHADOW_DEPTH = (0.15, 0.45)  # the share of the light that it takes
+SHADOW_SHARPNESS = (0.4, 1.5)
+SHADOW_SIZE = (2, 4)  # along the line, in heights
 BLUR_SIGMA = (0.4, 1.1)  # pixels, on a hanzi of BLUR_HANZI_SIZE
 BLUR_HANZI_SIZE = 45
 MIN_RESOLUTION, MAX_RESOLUTION = 0.45, 0.8  # of the line's height
@@ -22,6 +25,7 @@ NOISE_SIGMA = (1, 4)  # grey levels
 
 @dataclass(frozen=True)
 class Camera:
+    shadow: float
     blur: float  # Gaussian sigma in pixels
     rows: int  # the line's height on the sensor
     sharpen: float
@@ -36,6 +40,7 @@ class Camera:
         min_rows = height * min(1, max(MIN_HANZI_PIXELS / hanzi_size, MIN_RESOLUTION))
         rows = round(sometimes(settings.low_resolution, min_rows, max(min_rows, MAX_RESOLUTION * height))) or height
         return cls(
+            shadow=sometimes(settings.shadow, *SHADOW_DEPTH),
             # Less on small or coarse writing, whose dense characters it would wipe out.
             blur=sometimes(settings.blur, *BLUR_SIGMA) * hanzi_size * rows / height / BLUR_HANZI_SIZE,
             rows=rows,
@@ -46,6 +51,8 @@ class Camera:
 
     def apply(self, image: Rgb, rng: np.random.Generator) -> Rgb:
         height, width = image.shape[:2]
+        if self.shadow:
+            image = cv2.multiply(image, shadow_field(height, width, self.shadow, rng), scale=1 / 255)
         if self.blur:
             image = cv2.GaussianBlur(image, (0, 0), self.blur)
         if self.rows < height:
@@ -61,6 +68,14 @@ class Camera:
     def encode(self, image: Rgb) -> bytes:
         options = [cv2.IMWRITE_JPEG_QUALITY, self.jpeg_quality]
         return cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), options)[1].tobytes()
+
+
+def shadow_field(height: int, width: int, depth: float, rng: np.random.Generator) -> Rgb:
+    """The light that is left, out of 255, under the soft shadows of a hand, the phone or a fold."""
+    coarse = rng.standard_normal((2, int(width / height / rng.uniform(*SHADOW_SIZE)) + 2), np.float32)
+    shade = cv2.resize(coarse, (width // 4 + 1, height // 4), interpolation=cv2.INTER_CUBIC)
+    left = cv2.convertScaleAbs(1 - depth * np.clip(0.5 + shade * rng.uniform(*SHADOW_SHARPNESS), 0, 1), alpha=255)
+    return cv2.cvtColor(cv2.resize(left, (width, height)), cv2.COLOR_GRAY2RGB)
 
 
 @cache

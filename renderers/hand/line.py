@@ -55,6 +55,7 @@ def write_line(ink: Ink, height: int, rng: np.random.Generator, settings: HandSe
     trace, width, scale = raster.frame(trace, crop, height)
     skeleton = np.zeros((height, width), np.uint8)
     raster.rasterise(skeleton, trace.points, trace.starts, trace.lengths)
+    raster.press_dots(skeleton, trace)
     raster.add_tips(skeleton, trace, crop, rng)
     boxes = None
     if isinstance(ink, GlyphText):

@@ -8,13 +8,14 @@ import numpy as np
 
 from synthgen.configs.look import HandSettings
 from synthgen.renderers.arrays import Ints, Points, Skeleton
-from synthgen.renderers.hand.trace import Trace
+from synthgen.renderers.hand.trace import Trace, bounds
 
 # In image heights.
 ROOMY_FILL = 0.75  # leaves room for a neighbour
 CLEAR_OF_LINE = 0.1  # between a neighbour and the rows of the line, in which it would pass for a point or a quote
 CLEAR_OF_INK = 0.17  # between a neighbour and the ink straight under or over it, whose accent or cedilla it would be
 SHORTEST_TIP = 0.06  # less is a dot
+SMALLEST_DOT = 0.035
 
 DEEPEST_TIP = 0.2  # of the line's height: too little to read
 
@@ -74,6 +75,14 @@ def rasterise(skeleton: Skeleton, points: Points, starts: Ints, lengths: Ints) -
     runs = zip(starts.tolist(), (starts + lengths).tolist(), strict=True)
     # OpenCV draws nothing for a polyline of one point.
     cv2.polylines(skeleton, [pixels[a:b] if b - a > 1 else pixels[[a, a]] for a, b in runs], False, 255)
+
+
+def press_dots(skeleton: Skeleton, trace: Trace) -> None:
+    """A pen dwells on a dot. As one pixel of skeleton it would come out paler than the strokes, and pass for grain."""
+    low, high = bounds(trace.points, trace.starts)
+    across = SMALLEST_DOT * len(skeleton)
+    for dot in ((low + high) / 2)[np.abs(high - low) < across].tolist():
+        cv2.circle(skeleton, (round(dot.real), round(dot.imag)), round(across / 2), 255)
 
 
 def add_tips(skeleton: Skeleton, trace: Trace, crop: Crop, rng: np.random.Generator) -> None:

@@ -28,6 +28,7 @@ CHINESE = {
 }
 JAPANESE = {f"japanese-{number}": 2 if number <= 5 else 1 for number in range(1, 8)}
 KOREAN = {f"korean-{number}": 2 if number <= 2 else 1 for number in range(1, 7)}
+DEGREE = "°"  # always in its standard form: many fonts' would read as a zero or a point
 MARKS = ("marks-round", "marks-quick")
 DIGITS = ("digits-round", "digits-quick", "tech", "felix")
 JOINED_SHARE = 0.6  # of the lines in Latin, Cyrillic and Greek
@@ -68,7 +69,8 @@ def square_hand(text: str, rng: Random, language: str | None = None) -> Hand:
     digits = typeface(rng.choice(DIGITS)) if rng.random() < 0.5 else letters
     marks = typeface(rng.choice(MARKS))
     faces = [*squares, marks, typeface("kai"), letters, *all_typefaces()]
-    return Hand(squares[0].name, faces, lambda character: digits if character.isdecimal() else None)
+    forms = dict.fromkeys("0123456789０１２３４５６７８９", digits) | {DEGREE: typeface(STANDARD)}
+    return Hand(squares[0].name, faces, forms.get)
 
 
 def running_hand(text: str, rng: Random) -> Hand:
@@ -86,6 +88,8 @@ def running_hand(text: str, rng: Random) -> Hand:
 
     def other_form(letter: str) -> Typeface | None:
         """Most people have two forms of some letters, and favour one."""
+        if letter == DEGREE:
+            return typeface(STANDARD)
         if letter not in borrowed:
             borrowed[letter] = rng.choice(lenders) if letter in letters and rng.random() < share else None
         return borrowed[letter] if borrowed[letter] and rng.random() < 0.75 else None

@@ -22,12 +22,10 @@ PAPERS = {  # colour: weight
 }
 RULE_COLOURS = {(70, 70, 70): 4, (70, 110, 190): 2, (200, 70, 70): 1, (60, 150, 100): 1}
 RULINGS = {"plain": 7, "lined": 8, "dashed": 2, "squared": 1.5, "cells": 1, "dotted": 0.5}
-SHADOW_CHANCE = 0.7
+DIMMEST = 0.7  # exposure
 
 # Ranges, sampled uniformly for each style.
 UNEVEN_LIGHT = (0.005, 0.07)
-SHADOW_DEPTH = (0.15, 0.45)
-SHADOW_SHARPNESS = (0.4, 1.5)
 FIBRE_STRENGTH = (0.002, 0.012)
 MOTTLE_STRENGTH = (0, 0.008)
 RULE_THICKNESS = (0.9, 2)  # pixels at height 64
@@ -49,13 +47,9 @@ def smooth_noise(rng: np.random.Generator, height: int, width: int, size: float,
 
 
 def light(rng: np.random.Generator, height: int, width: int) -> Floats:
-    """Uneven exposure, often with the shadows of a hand, the phone or a fold."""
+    """Uneven exposure. The camera adds the shadows."""
     field = 1 + rng.uniform(*UNEVEN_LIGHT) * smooth_noise(rng, height, width, height, 2.5)
-    if rng.random() < SHADOW_CHANCE:
-        shade = smooth_noise(rng, height, width, 2 * height, rng.uniform(1, 2))
-        field *= 1 - rng.uniform(*SHADOW_DEPTH) * np.clip(0.5 + shade * rng.uniform(*SHADOW_SHARPNESS), 0, 1)
-        return field * rng.uniform(0.88, 1)
-    return field * (1 - 0.38 * rng.random() ** 2)
+    return field * (1 - (1 - DIMMEST) * rng.random() ** 2)
 
 
 def grain(rng: np.random.Generator, height: int, width: int) -> Floats:

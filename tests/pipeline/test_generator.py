@@ -158,10 +158,10 @@ def test_samples_are_those_of_the_dataset(config, reference):
 
 def test_write_gives_any_text_the_hand_and_style_of_a_sample():
     lines = LineGenerator(n=10, max_length=6)
-    own, other = lines[7], lines.write("any text", 7)
+    own, other = lines[7], lines.write("任何文字 ab", 7)
     assert lines.write(own.label, 7) == own
-    assert (other.label, len(other.boxes), other.draws["hand"]) == ("any text", 8, own.draws["hand"])
-    assert lines.write("any text", 10**6).jpeg != other.jpeg
+    assert (other.label, len(other.boxes), other.draws["hand"]) == ("任何文字 ab", 7, own.draws["hand"])
+    assert lines.write(other.label, 10**6).jpeg != other.jpeg
 
 
 @pytest.mark.parametrize(

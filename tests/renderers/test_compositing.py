@@ -152,11 +152,20 @@ def test_plain_painting_passes_the_check_on_dense_characters():
 
 def test_the_camera_degrades_without_moving_the_ink(line):
     image, rng = paint_plainly(line.skeleton), np.random.default_rng(0)
-    camera = Camera.sample(rng, CameraSettings(blur=1, low_resolution=1, sharpen=1, noise=1), 64, line.hanzi_size)
+    settings = CameraSettings(shadow=0, blur=1, low_resolution=1, sharpen=1, noise=1)
+    camera = Camera.sample(rng, settings, 64, line.hanzi_size)
     shot = camera.apply(image, rng)
     assert shot.shape == image.shape and np.abs(shot.astype(int) - image).mean() > 2
     shift, _ = cv2.phaseCorrelate(np.float32(image[..., 0]), np.float32(shot[..., 0]))
     assert np.abs(shift).max() < 0.5
+
+
+def test_a_shadow_darkens_softly_and_leaves_the_writing_legible(line):
+    image, rng = paint_plainly(line.skeleton), np.random.default_rng(0)
+    settings = CameraSettings(shadow=1, blur=0, low_resolution=0, sharpen=0, noise=0)
+    shots = [Camera.sample(rng, settings, 64, line.hanzi_size).apply(image, rng) for _ in range(30)]
+    assert all((shot <= image).all() and find_fault(shot, line.skeleton, line.boxes) is None for shot in shots)
+    assert np.median([np.ptp(shot[0, :, 0]) for shot in shots]) > 40
 
 
 def test_built_in_styles_vary_in_light_and_colour():
