@@ -89,6 +89,7 @@ devanagari-4: {npm: amita@5.2.8, subsets: [devanagari, latin]}
 chinese-1: {npm: long-cang@5.3.0, subsets: [chinese-simplified]}
 chinese-2: {npm: zhi-mang-xing@5.3.0, subsets: [chinese-simplified]}
 chinese-3: {npm: ma-shan-zheng@5.3.1, subsets: [chinese-simplified]}
+chinese-4: {npm: zcool-kuaile@5.3.0, subsets: [chinese-simplified]}
 japanese-1: {npm: yomogi@5.3.0, subsets: [japanese], limit: [shift_jis, gb2312]}
 japanese-2: {npm: zen-kurenaido@5.3.0, subsets: [japanese], limit: [shift_jis, gb2312]}
 japanese-3: {deb: fonts-yozvox-yozfont-standard-kana, file: YOzRS_.ttf, limit: [shift_jis, gb2312]}
@@ -96,6 +97,11 @@ japanese-4: {deb: fonts-kiloji, file: kiloji.ttf, limit: [shift_jis, gb2312]}
 japanese-5: {deb: fonts-seto, file: setofont.ttf, limit: [shift_jis, gb2312]}
 japanese-6: {deb: fonts-kouzan-mouhitsu, file: kouzan-mouhitsu.ttf, limit: [shift_jis, gb2312]}
 japanese-7: {deb: fonts-aoyagi-soseki, file: aoyagi-soseki.ttf, limit: [shift_jis, gb2312]}
+japanese-8: {npm: yusei-magic@5.3.0, subsets: [japanese], limit: [shift_jis, gb2312]}
+japanese-9: {npm: klee-one@5.3.0, subsets: [japanese], limit: [shift_jis, gb2312]}
+japanese-10: {npm: yuji-mai@5.3.0, subsets: [japanese], limit: [shift_jis, gb2312]}
+japanese-11: {npm: yuji-boku@5.3.0, subsets: [japanese], limit: [shift_jis, gb2312]}
+japanese-12: {npm: yuji-syuku@5.3.0, subsets: [japanese], limit: [shift_jis, gb2312]}
 korean-1: {npm: nanum-pen-script@5.3.0, subsets: [korean]}
 korean-2: {npm: nanum-brush-script@5.3.0, subsets: [korean], limit: [euc_kr]}
 korean-3: {npm: gaegu@5.3.0, subsets: [korean], limit: [euc_kr]}

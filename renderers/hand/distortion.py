@@ -73,8 +73,8 @@ def warp_glyphs(trace: Trace, writer: Writer, strength: Floats, rng: np.random.G
     phase = wave.real[glyph] * x + wave.imag[glyph] * y + (2 * np.pi * rng.random(count))[glyph]
     return trace.moved_to(
         trace.points
-        + (0.22 * proportion_x.real + 0.07j * proportion_x.imag)[glyph] * (0.2 - x * x)
-        + (0.07 * proportion_y.real + 0.22j * proportion_y.imag)[glyph] * (0.2 - y * y)
-        + (0.18 * taper)[glyph] * (x * y)
-        + (0.014 * ripple)[glyph] * np.sin(phase, dtype=np.float32)
+        + (0.12 * proportion_x.real + 0.04j * proportion_x.imag)[glyph] * (0.2 - x * x)
+        + (0.04 * proportion_y.real + 0.12j * proportion_y.imag)[glyph] * (0.2 - y * y)
+        + (0.1 * taper)[glyph] * (x * y)
+        + (0.008 * ripple)[glyph] * np.sin(phase, dtype=np.float32)
     )

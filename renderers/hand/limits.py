@@ -14,7 +14,7 @@ from synthgen.renderers.ink.strokes import GlyphKind, GlyphText
 LOOKALIKES = frozenset("未末土士日曰人入八天夭干千王壬刀力午牛矢失田由甲申口囗汩汨沫沬ソンシツクケワウコユ")
 NEAR_TWINS = frozenset("己已巳")  # a few pixels apart
 REAL_INK = 0.35  # a person's glyph is already cursive and irregular
-TRACED_STROKES, TRACED_FLOW = 0.6, 0.3  # a traced glyph's strokes and their order are a guess
+TRACED_STROKES, TRACED_FLOW = 0.5, 0.7  # a traced glyph's strokes and their order are a guess
 
 
 class GlyphLimits(NamedTuple):

@@ -36,8 +36,8 @@ class Writer:
         spaced_out = rng.random() < 0.1  # as on squared paper
         return cls(
             slant=around(0.01, 0.23),
-            rise=around(0.03, 0.16),
-            aspect=float(np.exp(around(0.0, 0.33))),
+            rise=around(0.09, 0.16),
+            aspect=float(np.exp(around(0.0, 0.2))),
             narrowing=float(np.exp(-0.24 * amount)),
             gap=0.1 + (around(0.35, 0.3) if spaced_out else around(0.02, 0.17)),
             jitter=around(0.8, 0.4) + 0.2 * cursive,

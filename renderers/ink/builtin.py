@@ -19,14 +19,15 @@ from synthgen.renderers.text.alphabet import Alphabet
 LICENCE = "Arphic Public License, LGPL 2.1+, SIL OFL 1.1, Apache-2.0, BSD and OGDL-TW; see THIRD_PARTY_NOTICES.md"
 # Each typeface's share of the lines. Those for Chinese were tuned on what a recogniser learns from them.
 CHINESE = {
-    "kai": 2,
+    "kai": 3,
     "tomoe": 2,
-    "chinese-1": 4,
-    "chinese-2": 2,
+    "chinese-1": 3,
+    "chinese-2": 1,
     "chinese-3": 1.5,
-    **{f"japanese-{number}": 0.5 for number in range(1, 8)},
+    "chinese-4": 2,
+    **{f"japanese-{number}": 1 if number <= 8 else 0.8 for number in range(1, 13)},
 }
-JAPANESE = {f"japanese-{number}": 2 if number <= 5 else 1 for number in range(1, 8)}
+JAPANESE = {f"japanese-{number}": 2 if number <= 5 else 1 for number in range(1, 13)}
 KOREAN = {f"korean-{number}": 2 if number <= 2 else 1 for number in range(1, 7)}
 DEGREE = "°"  # always in its standard form: many fonts' would read as a zero or a point
 MARKS = ("marks-round", "marks-quick")
