@@ -26,7 +26,7 @@ class HandSettings(Settings):
 
 
 class CameraSettings(Settings):
-    shadow: Share = 0.5  # each of these is the chance of the effect
+    shadow: Share = 0.35  # each of these is the chance of the effect
     blur: Share = 0.12
     low_resolution: Share = 0.35
     sharpen: Share = 0.7

@@ -15,7 +15,7 @@ MIN_HANZI_PIXELS = 21  # across a hanzi on the sensor; below this, dense ones ca
 # How strong each effect is when it occurs. CameraSettings says how often it does.
 SHADOW_DEPTH = (0.15, 0.45)  # the share of the light that it takes
 SHADOW_SHARPNESS = (0.4, 1.5)
-SHADOW_SIZE = (2, 4)  # along the line, in heights
+SHADOW_SIZE = (0.7, 2)  # along the line, in heights
 BLUR_SIGMA = (0.4, 1.1)  # pixels, on a hanzi of BLUR_HANZI_SIZE
 BLUR_HANZI_SIZE = 45
 MIN_RESOLUTION, MAX_RESOLUTION = 0.45, 0.8  # of the line's height
