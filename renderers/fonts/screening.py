@@ -96,7 +96,7 @@ def screen_alphabets(part: TracedPart, references: tuple[Typeface, ...], skips: 
 
 
 def screen_hanzi(part: TracedPart, references: Sequence[Typeface], skips: Counter[str]) -> TracedPart:
-    """Drops hanzi that look more like their traditional or simplified twin, or like no form of their own.
+    """Drops hanzi that look more like their traditional, simplified or older twin, or like no form of their own.
     `references` are in standard forms."""
     import opencc
 
@@ -116,7 +116,7 @@ def screen_hanzi(part: TracedPart, references: Sequence[Typeface], skips: Counte
     )
     unlike = {character for character, count in zip(hanzi, rivals, strict=True) if count > HANZI_RANK * len(hanzi) + 2}
     twins = set()
-    for conversion in ("s2t", "t2s"):
+    for conversion in ("s2t", "t2s", "jp2t", "tw2t"):
         converted = opencc.OpenCC(conversion).convert("\n".join(hanzi)).split("\n")
         is_twin = {
             character: shape @ form >= alike

@@ -1,8 +1,9 @@
 """A label's ink, written by a random writer and drawn as a skeleton."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import regex
 
 from synthgen.configs.look import HandSettings
 from synthgen.renderers.arrays import Floats, Skeleton
@@ -15,6 +16,9 @@ from synthgen.renderers.hand.running_writer import RunningWriter
 from synthgen.renderers.hand.trace import Trace
 from synthgen.renderers.hand.writer import Writer
 from synthgen.renderers.ink.strokes import GlyphText, Ink, ShapedText
+
+HANGUL = regex.compile(r"\p{Hang}")
+WIDEST_HANGUL_GAP = 0.18  # Korean has spaces, for which a wider gap would pass
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,8 @@ def write_line(ink: Ink, height: int, rng: np.random.Generator, settings: HandSe
         trace, squareness = write_running(ink, writer, rng), writer.aspect
     else:
         writer = Writer.sample(rng, settings)
+        if HANGUL.search(ink.label):
+            writer = replace(writer, gap=min(writer.gap, WIDEST_HANGUL_GAP))
         squareness = writer.aspect * writer.narrowing
         if isinstance(ink, GlyphText):
             trace = write_glyphs(ink, writer, rng)

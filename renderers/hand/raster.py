@@ -82,7 +82,7 @@ def press_dots(skeleton: Skeleton, trace: Trace) -> None:
     low, high = bounds(trace.points, trace.starts)
     across = SMALLEST_DOT * len(skeleton)
     for dot in ((low + high) / 2)[np.abs(high - low) < across].tolist():
-        cv2.circle(skeleton, (round(dot.real), round(dot.imag)), round(across / 2), 255)
+        cv2.circle(skeleton, (round(dot.real), round(dot.imag)), int(across / 2), 255)
 
 
 def add_tips(skeleton: Skeleton, trace: Trace, crop: Crop, rng: np.random.Generator) -> None:

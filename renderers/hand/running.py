@@ -18,6 +18,7 @@ STEP = 0.12  # between points along a stroke
 SMOOTHING_PASSES = 4
 JOIN_ZONE = 0.15  # on each side of the edge between two letters
 DOT = 0.28  # the longest stroke that counts as one
+SHORTEST_COMMA = 0.5
 
 
 def write_running(text: ShapedText, writer: RunningWriter, rng: np.random.Generator) -> Trace:
@@ -30,7 +31,7 @@ def write_running(text: ShapedText, writer: RunningWriter, rng: np.random.Genera
     if text.script == "Arab":
         trace = join_dots(trace, DOT, writer.haste, rng)
     trace = move_marks(trace, characters, has_case, writer, rng)
-    trace = resample(trace)
+    trace = lengthen_commas(resample(trace), characters)
     trace = vary_letters(trace, text, writer, strength, rng)
     trace = hurry(trace, writer, strength, has_case, rng)
     trace = space_out(trace, text, writer, rng)
@@ -49,6 +50,18 @@ def resample(trace: Trace) -> Trace:
     steps = np.arange(counts.sum()) - starts_of(counts).repeat(counts)
     along = start.repeat(counts) + steps * (length / (counts - 1)).repeat(counts)
     return Trace(np.interp(along, travelled, trace.points), counts, trace.glyphs)
+
+
+def lengthen_commas(trace: Trace, characters: list[str]) -> Trace:
+    """The centre line of a font's stubby comma would read as a point."""
+    if "," not in characters:
+        return trace
+    low, high = trace.glyph_bounds()
+    points, glyph = trace.points.copy(), trace.glyph_of_point
+    for comma in np.flatnonzero((np.array(characters) == ",") & ((high - low).imag < SHORTEST_COMMA)):
+        top = complex(high[comma].real, max(low[comma].imag, -0.15))
+        points[glyph == comma] = top + np.linspace(0, SHORTEST_COMMA * (1j - 0.35), np.sum(glyph == comma))
+    return trace.moved_to(points)
 
 
 def move_marks(

@@ -23,7 +23,7 @@ KINDS: dict[str, type[IndexedSource]] = {
     "fonts": Fonts,
 }
 FORMATS = {suffix: name for kind in KINDS.values() for suffix, name in kind.formats.items()}
-CACHE_VERSION = 6  # Raise it when any reader, or what is done to its ink, changes.
+CACHE_VERSION = 7  # Raise it when any reader, or what is done to its ink, changes.
 MAX_FILE_BYTES = 256 << 20
 MAX_BYTES_BY_SUFFIX = {".inkml": 64 << 20}  # XML takes many times its size in memory
 

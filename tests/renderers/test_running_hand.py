@@ -115,3 +115,22 @@ def test_an_l_is_always_taller_than_the_e_beside_it():
     for seed in range(200):
         tops = write("le", seed).boxes[:, 1]
         assert tops[0] + 3 < tops[1]
+
+
+def test_no_hands_comma_is_as_short_as_a_point():
+    rng = np.random.default_rng(0)
+    for face in (*family("joined"), *family("print"), *family("devanagari")):
+        text = set_in(face, "x,")
+        writer = replace(RunningWriter.sample(text, rng, ALONE), jitter=0)
+        low, high = write_running(text, writer, rng).glyph_bounds()
+        assert (high - low).imag[1] > 0.25 * (high - low).imag[0], face.name
+
+
+def test_a_dot_is_more_than_one_pixel_of_skeleton():
+    for seed in range(40):
+        pieces = cv2.connectedComponentsWithStats(write("il.", seed).skeleton)[2]
+        assert pieces[1:, cv2.CC_STAT_AREA].min() > 1
+
+
+def test_korean_is_never_spaced_out():
+    assert max(write("한국어", seed).draws["hand"]["gap"] for seed in range(60)) < 0.2
