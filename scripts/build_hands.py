@@ -2,7 +2,7 @@
 
     python scripts/build_hands.py FOLDER [HAND ...]
 
-It fetches the packages into FOLDER with npm and apt-get, unless they are there. All of it takes about a quarter of an hour.
+It fetches the packages into FOLDER with npm and apt-get, unless they are there. All of it takes about ten minutes.
 """
 
 import re

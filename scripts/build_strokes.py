@@ -26,7 +26,8 @@ from synthgen.renderers.ink.typefaces import TEMPLATES, UNITS
 
 Glyphs = dict[str, Strokes]
 # The Arphic licence and the LGPL ask that each changed file says how and when it was changed.
-NOTICE = "Selected, rescaled and packed for synthgen on 2026-12-31. Sources, changes and licences: NOTICE.md"
+OLDER_FORMS = str.maketrans("為偽鎮", "爲僞鎭")  # what the Kai templates show under these codes
+NOTICE = "Selected, rescaled and packed for synthgen on 2027-01-01. Sources, changes and licences: NOTICE.md"
 
 
 def unpack(archive: Path, pattern: str) -> dict[str, bytes]:
@@ -70,7 +71,8 @@ def hanzi_on_the_line(glyphs: Glyphs) -> Glyphs:
 
 
 def read_kai(archive: Path) -> Glyphs:
-    medians = {name: json.loads(data)["medians"] for name, data in unpack(archive, r".\.json").items()}
+    files = unpack(archive, r".\.json")
+    medians = {name.translate(OLDER_FORMS): json.loads(data)["medians"] for name, data in files.items()}
     return hanzi_on_the_line(
         {name: Strokes.of([np.array(stroke) * [1, -1] for stroke in medians[name]]) for name in sorted(medians)}
     )

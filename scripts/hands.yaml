@@ -100,8 +100,6 @@ japanese-7: {deb: fonts-aoyagi-soseki, file: aoyagi-soseki.ttf, limit: [shift_ji
 japanese-8: {npm: yusei-magic@5.3.0, subsets: [japanese], limit: [shift_jis, gb2312]}
 japanese-9: {npm: klee-one@5.3.0, subsets: [japanese], limit: [shift_jis, gb2312]}
 japanese-10: {npm: yuji-mai@5.3.0, subsets: [japanese], limit: [shift_jis, gb2312]}
-japanese-11: {npm: yuji-boku@5.3.0, subsets: [japanese], limit: [shift_jis, gb2312]}
-japanese-12: {npm: yuji-syuku@5.3.0, subsets: [japanese], limit: [shift_jis, gb2312]}
 korean-1: {npm: nanum-pen-script@5.3.0, subsets: [korean]}
 korean-2: {npm: nanum-brush-script@5.3.0, subsets: [korean], limit: [euc_kr]}
 korean-3: {npm: gaegu@5.3.0, subsets: [korean], limit: [euc_kr]}

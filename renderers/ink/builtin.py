@@ -25,9 +25,10 @@ CHINESE = {
     "chinese-2": 1,
     "chinese-3": 1.5,
     "chinese-4": 2,
-    **{f"japanese-{number}": 1 if number <= 8 else 0.8 for number in range(1, 13)},
+    **{f"japanese-{number}": 1 for number in range(1, 10)},
+    "japanese-10": 2.2,
 }
-JAPANESE = {f"japanese-{number}": 2 if number <= 5 else 1 for number in range(1, 13)}
+JAPANESE = {f"japanese-{number}": 2 if number <= 5 else 1 for number in range(1, 11)}
 KOREAN = {f"korean-{number}": 2 if number <= 2 else 1 for number in range(1, 7)}
 DEGREE = "°"  # always in its standard form: many fonts' would read as a zero or a point
 MARKS = ("marks-round", "marks-quick")

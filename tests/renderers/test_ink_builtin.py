@@ -82,7 +82,9 @@ def test_every_traced_hand_has_its_licence():
     assert all(f"`{name}`" in (HANDS / "NOTICE.md").read_text() for name in hands)
 
 
-@pytest.mark.parametrize(("hand", "character"), [("chinese-1", "时"), ("chinese-2", "画"), ("chinese-2", "则")])
+@pytest.mark.parametrize(
+    ("hand", "character"), [("chinese-1", "时"), ("chinese-2", "画"), ("chinese-2", "则"), ("kai", "為")]
+)
 def test_a_traditional_form_is_not_kept_under_its_simplified_label(hand, character):
     assert character not in typeface(hand).characters
 
