@@ -71,7 +71,7 @@ def wanted(name: str, source: Source, characters: set[str]) -> set[str]:
         held = {chr(code) for first, last in STANDARD_RANGES for code in range(first, last + 1)}
         return held - {character for character in template_set("kai").characters if character.isalpha()}
     if not re.match("chinese|japanese|korean", name):
-        return characters
+        return characters - set(source.get("without", ""))
     # These fonts' Latin letters and marks are an afterthought, and often full-width.
     squares = {
         character

@@ -1,7 +1,7 @@
 # The open fonts that scripts/build_hands.py traces. A hand has a plain name of its own, since the SIL Open Font License
 # lets no changed font keep a reserved one. `npm` names a package under @fontsource, and `subsets` its files.
 # `deb` names a Debian package. `limit` keeps a large font to the common characters of these encodings,
-# and `only` to the characters given.
+# and `only` to the characters given. `without` leaves some out.
 
 # Standard forms of whatever the others lack. It comes first, as their hanzi are held to it.
 standard: {deb: fonts-lxgw-wenkai, file: LXGWWenKai-Light.ttf}
@@ -75,7 +75,7 @@ print-27: {npm: swanky-and-moo-moo@5.3.0, subsets: [latin, latin-ext]}
 print-28: {npm: waiting-for-the-sunrise@5.3.0, subsets: [latin, latin-ext]}
 print-29: {npm: kalam@5.3.0, subsets: [latin, latin-ext]}
 print-30: {npm: zen-kurenaido@5.3.0, subsets: [latin, latin-ext, greek]}
-arabic-1: {npm: aref-ruqaa@5.3.0, subsets: [arabic, latin]}
+arabic-1: {npm: aref-ruqaa@5.3.0, subsets: [arabic, latin], without: وؤۆۇۈۋﻭﻮﺅﺆ}  # their filled heads trace to ر
 arabic-2: {npm: lateef@5.3.0, subsets: [arabic, latin]}
 arabic-3: {npm: amiri@5.3.0, subsets: [arabic, latin]}
 arabic-4: {npm: playpen-sans-arabic@5.3.0, subsets: [arabic, latin]}

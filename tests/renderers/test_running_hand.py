@@ -134,3 +134,10 @@ def test_a_dot_is_more_than_one_pixel_of_skeleton():
 
 def test_korean_is_never_spaced_out():
     assert max(write("한국어", seed).draws["hand"]["gap"] for seed in range(60)) < 0.2
+
+
+def test_waw_has_its_loop_in_every_arabic_hand():
+    for face in family("arabic"):
+        line = write_line(set_in(face, "و"), 128, np.random.default_rng(0), HandSettings(variation=0, neighbours=0))
+        inked = cv2.dilate(line.skeleton, np.ones((5, 5), np.uint8))  # as wide as a pen
+        assert cv2.connectedComponents(255 - inked, connectivity=4)[0] > 2, face.name
