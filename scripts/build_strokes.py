@@ -13,12 +13,12 @@ import sys
 import tarfile
 from pathlib import Path
 
+import cv2
 import numpy as np
 import yaml
 from defusedxml import ElementTree
 
 from synthgen.renderers.arrays import Floats
-from synthgen.renderers.fonts.likeness import direction_maps
 from synthgen.renderers.ink.packed import PackedStrokes
 from synthgen.renderers.ink.placement import BASELINE, CAPITAL_HEIGHT
 from synthgen.renderers.ink.strokes import Strokes
@@ -123,11 +123,27 @@ def as_tall_as_a_capital(glyph: Strokes) -> Strokes:
     return Strokes(points + np.array([0, BASELINE]), glyph.lengths)
 
 
+def direction_map(glyph: Strokes) -> Floats:
+    """How much ink runs in each of four directions near each place of the glyph's box, as a unit vector.
+    Unlike the measure that screens fonts, it finds that Tomoe's 匕 is not Kai's."""
+    low, size = glyph.points.min(0), np.ptp(glyph.points, axis=0)
+    size = np.maximum(size, size.max() / 2)
+    planes = np.zeros((4, 48, 48), np.float32)
+    for stroke in Strokes((glyph.points - low) / size * 39 + 4, glyph.lengths).split():
+        for (x0, y0), (x1, y1) in zip(stroke[:-1].tolist(), stroke[1:].tolist(), strict=True):
+            plane = planes[round(np.arctan2(y1 - y0, x1 - x0) / (np.pi / 4)) % 4]
+            cv2.line(plane, (round(x0), round(y0)), (round(x1), round(y1)), 1.0)
+    planes = planes + 0.35 * (np.roll(planes, 1, 0) + np.roll(planes, -1, 0))
+    blurred = np.sqrt([cv2.GaussianBlur(plane, (0, 0), 2.5)[2::4, 2::4] for plane in planes]).ravel()
+    blurred -= blurred.mean()
+    return blurred / np.linalg.norm(blurred)
+
+
 def same_characters(hand: Glyphs, reference: Glyphs) -> Glyphs:
     """Tomoe holds some wrong and some Japanese forms. An entry stays if it has the reference's stroke count and
     looks like its own reference, and more so than like any other."""
     names = [name for name in hand if name in reference]
-    own, theirs = (direction_maps([glyphs[name] for name in names]) for glyphs in (hand, reference))
+    own, theirs = (np.array([direction_map(glyphs[name]) for name in names]) for glyphs in (hand, reference))
     likeness = own @ theirs.T
     alike = likeness.diagonal() >= np.maximum(likeness.max(axis=1), 0.75)
     return {

@@ -13,6 +13,7 @@ from synthgen.renderers.compositing.paper import Paper, measure_light
 from synthgen.renderers.compositing.pen import Pen
 from synthgen.renderers.styles.synthetic import SyntheticStyles
 
+DEEPEST_SHADOW = 0.25  # of the lit paper's brightness; what is darker is ink
 SPARE_PENS = 32  # the built-in styles whose pens write on blank paper
 
 
@@ -27,8 +28,10 @@ class Style:
         grey = cv2.cvtColor(line, cv2.COLOR_RGB2GRAY)
         dark = darkness(grey)
         ink_level = quantile(dark, 0.985)
+        strokes = cv2.compare(dark, max(24, 0.3 * ink_level), cv2.CMP_GT)
+        blots = cv2.compare(grey, DEEPEST_SHADOW * quantile(grey, 0.9), cv2.CMP_LT)  # too wide to count as strokes
         # Grown over the rim that blur, sharpening and JPEG leave around a stroke.
-        inked = cv2.dilate(cv2.compare(dark, max(24, 0.3 * ink_level), cv2.CMP_GT), box(height // 16))
+        inked = cv2.dilate(strokes | blots, box(height // 16))
         light = measure_light(line, inked)
         # The paper between pale marks is darker than they are, but no darker than the light.
         shade = cv2.subtract(cv2.resize(cv2.cvtColor(light, cv2.COLOR_RGB2GRAY), (width, height)), grey)
