@@ -134,11 +134,11 @@ def test_the_error_rate_counts_characters_and_ignores_their_width():
 
 @pytest.mark.slow
 def test_the_shipped_model_is_measured_in_full(tmp_path, capsys, pretrained):
-    evaluate_command(styles=[write_photos(tmp_path, pages=2, lines=2)], device="cpu", as_json=True)
+    evaluate_command(styles=[write_photos(tmp_path)], device="cpu", as_json=True)
     report = json.loads(capsys.readouterr().out)
     figures = report["figures"]
     assert {"psnr", "ssim", "lpips", "fid", "kid", "whole_lines", "ghost_lines", "grain"} < set(figures)
-    assert figures["fid"]["samples"] == figures["psnr"]["samples"] == 4
+    assert figures["fid"]["samples"] == figures["psnr"]["samples"] == 12
     assert "vgg16" in figures["lpips"]["weights"] and "inception_v3" in figures["fid"]["weights"]
     assert figures["psnr"]["value"] > 18 and figures["whole_lines"]["value"] == 1
     assert figures["ghost_lines"]["value"] == 0
