@@ -16,6 +16,7 @@ NEEDS_SHAPING = regex.compile(
     r"[\p{L}--[\p{Latn}\p{Cyrl}\p{Grek}\p{Hani}\p{Hira}\p{Kana}\p{Hang}\p{Bopo}\p{Zyyy}]]]",
     regex.V1,
 )
+HANGUL, KANA = regex.compile(r"\p{Hang}"), regex.compile(r"[\p{Hira}\p{Kana}]")
 HAS_SQUARES = regex.compile(r"[\p{Hani}\p{Hira}\p{Kana}\p{Hang}\p{Bopo}]")
 
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import regex
 
 from synthgen.configs.look import HandSettings
 from synthgen.renderers.arrays import Floats, Skeleton
+from synthgen.renderers.fonts.scripts import HANGUL
 from synthgen.renderers.hand import distortion, layout, raster
 from synthgen.renderers.hand.boxes import character_boxes, cluster_boxes
 from synthgen.renderers.hand.flow import smooth_and_join
@@ -17,8 +17,7 @@ from synthgen.renderers.hand.trace import Trace
 from synthgen.renderers.hand.writer import Writer
 from synthgen.renderers.ink.strokes import GlyphText, Ink, ShapedText
 
-HANGUL = regex.compile(r"\p{Hang}")
-WIDEST_HANGUL_GAP = 0.18  # Korean has spaces, for which a wider gap would pass
+WIDEST_HANGUL_GAP = 0.18  # a wider gap would read as a space
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ def write_line(ink: Ink, height: int, rng: np.random.Generator, settings: HandSe
     trace, width, scale = raster.frame(trace, crop, height)
     skeleton = np.zeros((height, width), np.uint8)
     raster.rasterise(skeleton, trace.points, trace.starts, trace.lengths)
-    raster.press_dots(skeleton, trace)
+    raster.enlarge_dots(skeleton, trace)
     raster.add_tips(skeleton, trace, crop, rng)
     boxes = None
     if isinstance(ink, GlyphText):

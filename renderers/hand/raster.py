@@ -77,8 +77,8 @@ def rasterise(skeleton: Skeleton, points: Points, starts: Ints, lengths: Ints) -
     cv2.polylines(skeleton, [pixels[a:b] if b - a > 1 else pixels[[a, a]] for a, b in runs], False, 255)
 
 
-def press_dots(skeleton: Skeleton, trace: Trace) -> None:
-    """A pen dwells on a dot. As one pixel of skeleton it would come out paler than the strokes, and pass for grain."""
+def enlarge_dots(skeleton: Skeleton, trace: Trace) -> None:
+    """A dot of one skeleton pixel would come out paler than the strokes, and pass for grain."""
     low, high = bounds(trace.points, trace.starts)
     across = SMALLEST_DOT * len(skeleton)
     for dot in ((low + high) / 2)[np.abs(high - low) < across].tolist():

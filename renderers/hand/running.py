@@ -19,6 +19,7 @@ SMOOTHING_PASSES = 4
 JOIN_ZONE = 0.15  # on each side of the edge between two letters
 DOT = 0.28  # the longest stroke that counts as one
 SHORTEST_COMMA = 0.5
+SEPARATOR_ROOM = 0.3  # between a decimal point or comma and the digits beside it
 
 
 def write_running(text: ShapedText, writer: RunningWriter, rng: np.random.Generator) -> Trace:
@@ -34,7 +35,7 @@ def write_running(text: ShapedText, writer: RunningWriter, rng: np.random.Genera
     trace = lengthen_commas(resample(trace), characters)
     trace = vary_letters(trace, text, writer, strength, rng)
     trace = hurry(trace, writer, strength, has_case, rng)
-    trace = space_out(trace, text, writer, rng)
+    trace = clear_separators(space_out(trace, text, writer, rng), characters)
     if any(map(is_right_to_left, characters)):
         trace = bridge_letters(trace, text)
     is_small = has_case & np.array([character.islower() for character in characters])
@@ -157,6 +158,18 @@ def space_out(trace: Trace, text: ShapedText, writer: RunningWriter, rng: np.ran
     shifts = np.concatenate([[0], (rights - lefts + gaps).cumsum()[:-1]]) - lefts
     levels = 0.05j * writer.jitter * scatter(rng, len(starts)).real
     return trace.moved_to(trace.points + (shifts + levels)[words])
+
+
+def clear_separators(trace: Trace, characters: list[str]) -> Trace:
+    """Parts digits from a point or comma between them, which would be lost if it touched one."""
+    points, glyph = trace.points.copy(), trace.glyph_of_point
+    for mark in range(1, len(characters) - 1):
+        if characters[mark] in ".," and characters[mark - 1].isdecimal() and characters[mark + 1].isdecimal():
+            for right in (mark, mark + 1):
+                before, after = (points[(glyph == side) & (points.imag > -0.6)].real for side in (right - 1, right))
+                gap = after.min(initial=np.inf) - before.max(initial=-np.inf)
+                points[glyph >= right] += max(0, SEPARATOR_ROOM - gap)
+    return trace.moved_to(points)
 
 
 def pose_line(trace: Trace, writer: RunningWriter, rng: np.random.Generator) -> Trace:

@@ -4,10 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from random import Random
 
-import regex
-
 from synthgen.configs.content import BUILTIN
-from synthgen.renderers.fonts.scripts import BICAMERAL, JOINERS, is_set_in_squares, main_script, script_of
+from synthgen.renderers.fonts.scripts import BICAMERAL, HANGUL, JOINERS, KANA, is_set_in_squares, main_script, script_of
 from synthgen.renderers.fonts.typeface import Typeface
 from synthgen.renderers.fonts.typesetting import Hand, set_in_squares, set_on_baseline
 from synthgen.renderers.ink.homoglyphs import HOMOGLYPHS
@@ -36,7 +34,6 @@ DIGITS = ("digits-round", "digits-quick", "tech", "felix")
 JOINED_SHARE = 0.6  # of the lines in Latin, Cyrillic and Greek
 MOST_BORROWED = 0.6  # of a writer's letters, whose forms come from other typefaces
 FAMILY_OF_SCRIPT = {"Arab": "arabic", "Deva": "devanagari"}
-HANGUL, KANA = regex.compile(r"\p{Hang}"), regex.compile(r"[\p{Hira}\p{Kana}]")
 
 
 @cache

@@ -57,14 +57,14 @@ def fits(pattern: re.Pattern[str], head: Sequence[str]) -> bool:
     matches = [match for line in head if (match := pattern.fullmatch(line))]
     if pattern is ID_AND_TEXT and (len(matches) < 2 or mostly_match([match["text"] for match in matches], NUMBER)):
         return False
-    if pattern in (NUMBERED, COUNTED) and not has_key_numbers(matches):
+    if pattern in (NUMBERED, COUNTED) and not numbers_are_ids(matches):
         return False
     # One line of a short list may be its header, or have no label.
     return bool(matches) and len(matches) >= min(MAJORITY * len(head), max(2, len(head) - 1))
 
 
-def has_key_numbers(matches: Sequence[re.Match[str]]) -> bool:
-    """Numbers that belong to the text are unsorted, as in addresses, or stand by a repeated word, as in `Room 12`."""
+def numbers_are_ids(matches: Sequence[re.Match[str]]) -> bool:
+    """Ids and counts are sorted. House numbers are not, and those of `Room 12` stand by a repeated word."""
     if is_categorical([match["text"] for match in matches]):
         return False
     numbers = [int(match["number"]) for match in matches]

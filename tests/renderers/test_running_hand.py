@@ -141,3 +141,12 @@ def test_waw_has_its_loop_in_every_arabic_hand():
         line = write_line(set_in(face, "و"), 128, np.random.default_rng(0), HandSettings(variation=0, neighbours=0))
         inked = cv2.dilate(line.skeleton, np.ones((5, 5), np.uint8))  # as wide as a pen
         assert cv2.connectedComponents(255 - inked, connectivity=4)[0] > 2, face.name
+
+
+def test_the_point_and_comma_of_an_amount_touch_no_digit():
+    for seed in range(200):
+        text, rng = BuiltinHands().write("28,391.54", Random(seed)), np.random.default_rng(seed)
+        trace = write_running(text, RunningWriter.sample(text, rng, ALONE), rng)
+        for mark in (2, 6):
+            own = trace.glyph_of_point == mark
+            assert np.abs(trace.points[own, None] - trace.points[~own]).min() > 0.05, seed
