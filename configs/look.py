@@ -27,9 +27,10 @@ class HandSettings(Settings):
 
 
 class CameraSettings(Settings):
-    shadow: Share = 0.35  # each of these is the chance of the effect
-    blur: Share = 0.12
-    low_resolution: Share = 0.35
+    # Each is the chance of the effect. The first three follow the script where they are not given.
+    shadow: Share | None = None
+    blur: Share | None = None
+    low_resolution: Share | None = None
     sharpen: Share = 0.7
     noise: Share = 0.4
     jpeg_quality: Range[Annotated[int, Field(ge=30, le=100)]] = (60, 92)

@@ -24,6 +24,7 @@ from synthgen.renderers.arrays import Grey, Rgb
 from synthgen.renderers.compositing.camera import Camera
 from synthgen.renderers.compositing.fit import fit_style
 from synthgen.renderers.compositing.style import Style
+from synthgen.renderers.fonts.scripts import BICAMERAL, main_script
 from synthgen.renderers.layouts.draft import Drafter
 from synthgen.renderers.layouts.form_finder import Boxes, find_boxes, print_mask
 from synthgen.renderers.layouts.scene import Scene
@@ -158,13 +159,16 @@ class LineGenerator:
 
     def _finishing(self, item: RenderInput, rendered: Rgb | None) -> Steps[Sample]:
         line, height, rejections = item.line, self.inputs.height, []
+        has_case = main_script(line.label) in BICAMERAL
         with _naming_sample(line.index):
             for attempt in range(2 * TRIES):
                 if attempt:
                     item = self.choose_style(line, attempt)
                     rendered = self.render([item])[0] if attempt < TRIES else None
                 rng = self._rng(RandomStream.CAMERA, line.index, attempt)
-                camera = Camera.sample(rng, self.settings.camera, height, line.hanzi_size, bool(item.variation))
+                camera = Camera.sample(
+                    rng, self.settings.camera, height, line.hanzi_size, bool(item.variation), has_case
+                )
                 yield
                 paper, ruling = self._paper(item)
                 yield

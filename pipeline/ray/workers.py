@@ -1,5 +1,6 @@
 """The actors that take a chunk through LineGenerator's steps and store it."""
 
+import asyncio
 import gc
 from functools import cache, cached_property
 from typing import Any, Literal
@@ -96,7 +97,7 @@ class GpuFeeder(Worker):
         images = await self.render(*network_inputs(items))
         with error_context(f"Finishing {span}"):
             samples = self.generator.finish_all(items, images_by_sample(items, images))
-        return self.store(span, samples)
+        return await asyncio.to_thread(self.store, span, samples)  # The core need not wait for the disk or for S3.
 
     async def render(self, strips: list[Skeleton], swatches: list[Rgb], failures: int = 0) -> list[Rgb]:
         # Not awaited, or the other chunk would take the core before this one has been sent.

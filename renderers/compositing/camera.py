@@ -12,6 +12,10 @@ from synthgen.renderers.arrays import Rgb
 
 MIN_HANZI_PIXELS = 21  # across a hanzi on the sensor; below this, dense ones cannot be read
 
+# The default chances. Letters stay legible in worse photos than dense characters do, and teach more in them.
+USUAL_CHANCES = {"shadow": 0.35, "blur": 0.12, "low_resolution": 0.35}
+CASED_CHANCES = {"shadow": 0.6, "blur": 0.3, "low_resolution": 0.6}
+
 # How strong each effect is when it occurs. CameraSettings says how often it does.
 SHADOW_DEPTH = (0.15, 0.45)  # the share of the light that it takes
 UNEVEN_LIGHT = (0, 0.15)
@@ -35,20 +39,29 @@ class Camera:
 
     @classmethod
     def sample(
-        cls, rng: np.random.Generator, settings: CameraSettings, height: int, hanzi_size: float, relight: bool = False
+        cls,
+        rng: np.random.Generator,
+        settings: CameraSettings,
+        height: int,
+        hanzi_size: float,
+        relight: bool = False,
+        has_case: bool = False,
     ) -> Self:
         """With `relight`, a line that gets no shadow is still lit unevenly, unless shadows are off."""
+        shadow, blur, low_resolution = (
+            usual if (given := getattr(settings, effect)) is None else given
+            for effect, usual in (CASED_CHANCES if has_case else USUAL_CHANCES).items()
+        )
 
         def sometimes(chance: float, low: float, high: float) -> float:
             return rng.uniform(low, high) if rng.random() < chance else 0.0
 
         min_rows = height * min(1, max(MIN_HANZI_PIXELS / hanzi_size, MIN_RESOLUTION))
-        rows = round(sometimes(settings.low_resolution, min_rows, max(min_rows, MAX_RESOLUTION * height))) or height
+        rows = round(sometimes(low_resolution, min_rows, max(min_rows, MAX_RESOLUTION * height))) or height
         return cls(
-            shadow=sometimes(settings.shadow, *SHADOW_DEPTH)
-            or (rng.uniform(*UNEVEN_LIGHT) if relight and settings.shadow else 0.0),
+            shadow=sometimes(shadow, *SHADOW_DEPTH) or (rng.uniform(*UNEVEN_LIGHT) if relight and shadow else 0.0),
             # Less on small or coarse writing, whose dense characters it would wipe out.
-            blur=sometimes(settings.blur, *BLUR_SIGMA) * hanzi_size * rows / height / BLUR_HANZI_SIZE,
+            blur=sometimes(blur, *BLUR_SIGMA) * hanzi_size * rows / height / BLUR_HANZI_SIZE,
             rows=rows,
             sharpen=sometimes(settings.sharpen, *SHARPEN_AMOUNT),
             noise=sometimes(settings.noise, *NOISE_SIGMA),

@@ -181,8 +181,9 @@ class Mixer:
     def _cut(self, lines: PenLines, path: Path, language: str | None, workers: int | None) -> Recombined:
         source = Recombined(lines, language, workers)
         install = "" if source.bank.recogniser else f" To cut between letters and touching hanzi, run {INSTALL}."
-        if aligner.is_needed(lines) and not aligner.is_installed():
+        if aligner.is_needed(lines):
             install = f" To train a recogniser that cuts their script, run {aligner.INSTALL}."
+            install = "" if aligner.is_installed() else install
         if not source.characters:
             raise UserError(
                 f"No line of {path} could be cut into pieces that are sure to be true.{install} "

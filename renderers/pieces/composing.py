@@ -118,7 +118,8 @@ def place(clusters: list[Cluster], words: list[int], label: str) -> list[float]:
             is_mark = not (label[cluster.first].isalpha() and label[cluster.first - 1].isalpha())
             shift = right + (MARK_GAP if is_mark else STUB_GAP if has_stub else LETTER_GAP) - left
             apart = before.points.real.max() + LETTER_GAP - cluster.points.real.min()
-            shift = max(shift, apart if is_mark else shift_to_clear(before, cluster))
+            # A capital's bar may reach over a small letter, but would run into another capital.
+            shift = max(shift, apart if is_mark or label[cluster.first].isupper() else shift_to_clear(before, cluster))
         if before is not None and "/" in label[cluster.first - 1 : cluster.first + 1]:
             shift = max(shift, before.points.real.max() + SLASH_GAP - cluster.points.real.min())
         cluster.points = cluster.points + shift

@@ -48,6 +48,9 @@ def test_cyrillic_is_cut_into_letters_and_arabic_into_words_that_hold_their_own_
     monkeypatch.setattr(
         aligner, "train_aligner", lambda lines, file: (train(lines, file), files.append(Recogniser(file)))
     )
+    monkeypatch.setattr("synthgen.renderers.pieces.bank.default_recogniser", lambda: None)
+    mixer = LineGenerator(1, ink=folder, language="ru", renderer="paint", workers=1).inputs.sampler.mixer
+    assert not any("evident gaps" in notice for notice in mixer.notices)
     bank = PieceBank(InkIndex(folder, workers=1).sources[0], 1)
     assert all(len(bank.pieces(piece, False)) for piece in ("о", "м", "ли", "في", "الولد"))
     assert not len(bank.pieces("ل", False))

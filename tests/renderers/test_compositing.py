@@ -173,6 +173,13 @@ def test_the_camera_degrades_without_moving_the_ink(line):
     assert np.abs(shift).max() < 0.5
 
 
+@pytest.mark.parametrize(("blur", "has_case", "share"), [(None, False, 0.12), (None, True, 0.3), (0, True, 0)])
+def test_the_cameras_chances_follow_the_script_unless_they_are_given(blur, has_case, share):
+    rng, settings = np.random.default_rng(0), CameraSettings(blur=blur)
+    cameras = [Camera.sample(rng, settings, 64, 45, has_case=has_case) for _ in range(1000)]
+    assert np.mean([camera.blur > 0 for camera in cameras]) == pytest.approx(share, rel=0.25)
+
+
 def test_a_shadow_darkens_softly_and_leaves_the_writing_legible(line):
     image, rng = paint_plainly(line.skeleton), np.random.default_rng(0)
     settings = CameraSettings(shadow=1, blur=0, low_resolution=0, sharpen=0, noise=0)

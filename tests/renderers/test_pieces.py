@@ -145,6 +145,13 @@ def test_a_slash_stays_clear_of_the_digit_before_it():
     assert slash.points.real.min() > digit.points.real.max()
 
 
+def test_the_bar_of_a_capital_does_not_run_into_the_next_capital():
+    stem_and_bar = np.append(np.linspace(0, -2j, 21), np.linspace(-2j, 1.5 - 2j, 16))
+    pair = [Cluster(first, stem_and_bar, np.array([21, 16]), 0, False) for first in range(2)]
+    place(pair, [0, 0], "FE")
+    assert pair[1].points.real.min() > pair[0].points.real.max()
+
+
 def test_real_casia_lines_are_mostly_cut(real_data):
     assert len(bank_of(real_data / "casia/006-P16.dgrl").characters) > 120
 

@@ -77,11 +77,21 @@ def test_ink_stays_clear_of_the_border_and_boxes_hold_all_of_it(text, seed, heig
     assert not skeleton.any()
 
 
-def test_a_space_is_wider_than_any_gap_inside_a_word():
+@pytest.mark.parametrize("text", ["noun once", "1981 1949"])
+def test_a_space_is_wider_than_any_gap_inside_a_word(text):
     for seed in range(100):
-        left, _, right, _ = write("noun once", seed).boxes[[0, 1, 2, 3, 5, 6, 7, 8]].T
+        left, _, right, _ = write(text, seed).boxes[[0, 1, 2, 3, 5, 6, 7, 8]].T
         gaps = left[1:] - right[:-1]
         assert gaps[3] > 3 + np.delete(gaps, 3).max()
+
+
+def test_a_wide_gap_in_a_word_widens_the_spaces_on_both_sides():
+    rng, text = np.random.default_rng(0), BuiltinHands().write("no on no", Random(0))
+    glyph = np.arange(6).repeat(text.counts).repeat(text.lengths)
+    text = replace(text, points=text.points + 2 * (glyph > 2), edges=text.edges + 2 * (np.arange(7) > 2))
+    low, high = write_running(text, RunningWriter.sample(text, rng, HandSettings(variation=0)), rng).glyph_bounds()
+    gaps = low.real[1:] - high.real[:-1]
+    assert min(gaps[1], gaps[3]) > 1.2 * gaps[2]
 
 
 def test_no_two_letters_of_a_line_are_the_same():
