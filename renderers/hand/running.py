@@ -22,6 +22,7 @@ DOT = 0.28  # the longest stroke that counts as one
 GROWTH_LIMITS = dict.fromkeys("lhd", (-0.03, 1.0)) | dict.fromkeys("ena", (-1.0, 0.06))
 SHORTEST_COMMA = 0.5
 SPACE_OVER_GAP, SPACE_OVER_PITCH = 1.4, 0.85  # the least ratios of a space to the gaps in words, and to a letter
+SPACE_OVER_ASCENDER = 0.6  # in real writing, whose x-height can be tiny
 NUMBER_SPACE = 0.9  # more between two numbers, since only the space tells where one ends
 SEPARATOR_ROOM = 0.3  # between a decimal point or comma and the digits beside it
 
@@ -181,6 +182,7 @@ def least_spaces(trace: Trace, text: ShapedText, writer: RunningWriter, pitch: f
     widest = np.maximum.reduceat(gaps, np.flatnonzero(np.append(True, is_space)))
     # A hurried hand's own gaps widen with its letters.
     usual = max(0.9 + 0.3 * writer.aspect * text.is_hurried + 1.3 * max(writer.tracking, 0), SPACE_OVER_PITCH * pitch)
+    usual = max(usual, SPACE_OVER_ASCENDER * writer.ascender * text.is_real)
     parts_numbers = np.append((is_digit[1:] & is_digit[:-1])[is_space], False)
     return np.maximum(
         usual + NUMBER_SPACE * parts_numbers, SPACE_OVER_GAP * np.maximum(widest, np.append(widest[1:], 0))

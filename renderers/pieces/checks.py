@@ -52,6 +52,9 @@ def checked(segment: Segment, line_width: float, tallest: float = TALLEST_IN_GRO
         return rejected(segment)
     if main_script(segment.text) not in BICAMERAL:
         return segment
+    # No word tells what a digit is, and two that touch can pass for a letter: 19 for A.
+    if any(map(str.isdigit, segment.text)) and (segment.read < 1 or (len(segment.text) > 1 and is_one_part(segment))):
+        return rejected(segment)
     if has_stray_part(segment):
         return rejected(segment)
     if set(segment.text) <= set(SHORT) and np.ptp(ours.imag) > tallest:
@@ -73,6 +76,10 @@ def checked(segment: Segment, line_width: float, tallest: float = TALLEST_IN_GRO
         may_end=bool(segment.may_end and ends and fits),
         needs_neighbours=is_doubtful_letter(segment),
     )
+
+
+def is_one_part(segment: Segment) -> bool:
+    return cv2.connectedComponents(cv2.dilate(picture_of(segment), np.ones((2, 2), np.uint8)))[0] <= 2
 
 
 def has_stray_part(segment: Segment) -> bool:

@@ -17,7 +17,7 @@ STEEPEST_JOIN = 0.6  # between the ends of two strokes that are made one
 JOIN_REACH = 0.3  # how far along them they bend to meet
 LETTER_GAP, STUB_GAP, MARK_GAP = 0.2, 0.06, 0.28
 STEM_GAP = 0.5  # The writer model then leans them, which must not close it.
-SLASH_GAP = 0.2  # from all its ink, or it would merge with a 1 or a 7
+DIGIT_GAP = 0.2  # between all the ink of digits and slashes, which would merge into other signs
 WIDEST_GAP = 0.42  # inside a word, where it must not read as a space
 LENGTH_BONUS = 0.35  # for each further character of a piece, against its cost
 
@@ -120,8 +120,9 @@ def place(clusters: list[Cluster], words: list[int], label: str) -> list[float]:
             apart = before.points.real.max() + LETTER_GAP - cluster.points.real.min()
             # A capital's bar may reach over a small letter, but would run into another capital.
             shift = max(shift, apart if is_mark or label[cluster.first].isupper() else shift_to_clear(before, cluster))
-        if before is not None and "/" in label[cluster.first - 1 : cluster.first + 1]:
-            shift = max(shift, before.points.real.max() + SLASH_GAP - cluster.points.real.min())
+        pair = label[cluster.first - 1 : cluster.first + 1]
+        if before is not None and ("/" in pair or pair.isdigit()):
+            shift = max(shift, before.points.real.max() + DIGIT_GAP - cluster.points.real.min())
         cluster.points = cluster.points + shift
         edges.append(left + shift if before is None else max(edges[-1] + 0.05, (right + left + shift) / 2))
         right = max(side_of(cluster.points, 1), edges[-1] + 0.05)

@@ -1,5 +1,7 @@
 """New text from pieces of real lines."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from ink_files import save, wptt_page
@@ -139,9 +141,10 @@ def test_the_stems_of_two_pieces_do_not_merge(joined):
     assert (pair[1].points - pair[0].points).real[:11].min() > 0.3
 
 
-def test_a_slash_stays_clear_of_the_digit_before_it():
+@pytest.mark.parametrize("label", ["7/", "71"])
+def test_a_slash_or_a_digit_stays_clear_of_the_digit_before_it(label):
     digit, slash = (Cluster(k, np.linspace(0.8 - 2j, 0, 21), np.array([21]), 0.3 * k, bool(k)) for k in range(2))
-    place([digit, slash], [0, 0], "7/")
+    place([digit, slash], [0, 0], label)
     assert slash.points.real.min() > digit.points.real.max()
 
 
@@ -171,3 +174,12 @@ def test_a_letter_that_looks_like_another_is_not_used_alone(shown, label, height
 def test_a_short_letter_that_is_far_too_tall_is_not_used_even_in_its_word():
     assert checked(letter("a", "a"), 1).may_start
     assert checked(letter("a", "a", height=1.6), 1).read == -np.inf
+
+
+def test_digits_are_kept_only_if_they_were_all_read_and_do_not_touch():
+    apart = letter("19", "19")
+    nine = apart.points.real > np.sort(apart.points.real)[np.diff(np.sort(apart.points.real)).argmax()]
+    closest = (apart.points[nine, None] - apart.points[~nine]).ravel()
+    touching = replace(apart, points=apart.points - nine * closest[np.abs(closest).argmin()])
+    assert checked(apart, 1).read == 1
+    assert checked(touching, 1).read == checked(replace(apart, read=0.5), 1).read == -np.inf
