@@ -21,8 +21,10 @@ DOT = 0.28  # the longest stroke that counts as one
 # Only their height tells these letters from each other.
 GROWTH_LIMITS = dict.fromkeys("lhd", (-0.03, 1.0)) | dict.fromkeys("ena", (-1.0, 0.06))
 SHORTEST_COMMA = 0.5
-SPACE_OVER_GAP, SPACE_OVER_PITCH = 1.4, 0.85  # the least ratios of a space to the gaps in words, and to a letter
-SPACE_OVER_ASCENDER = 0.6  # in real writing, whose x-height can be tiny
+# A space is at least so many times as wide as:
+SPACE_OVER_GAP = 1.4  # the widest gap in the words beside it
+SPACE_OVER_PITCH = 0.85  # an average letter
+SPACE_OVER_ASCENDER = 0.6  # an ascender is tall, in real writing, whose x-height can be tiny
 NUMBER_SPACE = 0.9  # more between two numbers, since only the space tells where one ends
 SEPARATOR_ROOM = 0.3  # between a decimal point or comma and the digits beside it
 
@@ -173,9 +175,9 @@ def space_out(trace: Trace, text: ShapedText, writer: RunningWriter, rng: np.ran
 def least_spaces(trace: Trace, text: ShapedText, writer: RunningWriter, pitch: float) -> Floats:
     """How wide the space after each word must be, to be clearly wider than any gap inside the words beside it."""
     # A bar over a gap, as in `Ta`, hardly narrows it.
-    x, aside = trace.points.real, np.clip(2 * np.abs(trace.points.imag + 0.5) - 1.2, 0, 1)
+    x, overhang = trace.points.real, np.clip(2 * np.abs(trace.points.imag + 0.5) - 1.2, 0, 1)
     firsts = trace.starts[starts_of(np.bincount(trace.glyphs))]
-    gaps = np.minimum.reduceat(x + aside, firsts)[1:] - np.maximum.reduceat(x - aside, firsts)[:-1]
+    gaps = np.minimum.reduceat(x + overhang, firsts)[1:] - np.maximum.reduceat(x - overhang, firsts)[:-1]
     is_letter, is_digit = np.array([(text.label[k].isalnum(), text.label[k].isdigit()) for k in text.firsts]).T
     is_space = np.diff(text.words) != 0
     gaps = np.append(gaps * (is_letter[1:] & is_letter[:-1] & ~is_space), 0)
@@ -183,9 +185,9 @@ def least_spaces(trace: Trace, text: ShapedText, writer: RunningWriter, pitch: f
     # A hurried hand's own gaps widen with its letters.
     usual = max(0.9 + 0.3 * writer.aspect * text.is_hurried + 1.3 * max(writer.tracking, 0), SPACE_OVER_PITCH * pitch)
     usual = max(usual, SPACE_OVER_ASCENDER * writer.ascender * text.is_real)
-    parts_numbers = np.append((is_digit[1:] & is_digit[:-1])[is_space], False)
+    between_numbers = np.append((is_digit[1:] & is_digit[:-1])[is_space], False)
     return np.maximum(
-        usual + NUMBER_SPACE * parts_numbers, SPACE_OVER_GAP * np.maximum(widest, np.append(widest[1:], 0))
+        usual + NUMBER_SPACE * between_numbers, SPACE_OVER_GAP * np.maximum(widest, np.append(widest[1:], 0))
     )
 
 
