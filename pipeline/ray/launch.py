@@ -18,6 +18,7 @@ from synthgen.pipeline.ray.gpu_pool import gpu_actor_count
 from synthgen.pipeline.ray.graph import pool_size
 from synthgen.pipeline.ray.job import Job
 from synthgen.pipeline.ray.preflight import gpu_fault, preflight, wait_for_gpu
+from synthgen.pipeline.ray.workers import GROUPS_AHEAD
 from synthgen.pipeline.sample import network_inputs
 from synthgen.pipeline.storage.folder import DatasetFolder
 
@@ -26,7 +27,7 @@ log = logging.getLogger(__name__)
 CHUNK_SECONDS = 4  # of one core's work: what a killed worker loses
 CHUNK_SAMPLES = 512
 GROUPS_PER_CHUNK = 4  # With a GPU, a core waits only while the last of them is stored.
-GROUPS_STORED_PER_CORE = 3  # the two in work, and room for the store to free the last
+GROUPS_STORED_PER_CORE = GROUPS_AHEAD + 2  # with the one being finished, and room for the store to free the last
 
 
 def launch(job: Job, inputs: Inputs, folder: DatasetFolder, shards: list[Shard], terminal: TextIO) -> None:

@@ -47,6 +47,8 @@ LOCAL = {
     "RAY_report_worker_backlog_interval_ms": "5000",
     "RAY_kill_idle_workers_interval_ms": "2000",
 }
+# A GPU's groups are tens of megabytes, which glibc would give back and fault in again for each one.
+KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
 KILLED = "the job was killed, or Ray lost its node (as it can when TMPDIR fills up or `ulimit -n` is low)."
 LOG_MONITOR = "ray._private.node.Node.start_log_monitor"  # It would copy the workers' logs within the same folder.
 # How often Ray Data hands out chunks. A GPU's feeders hold seconds of work, so they need it seldom.
@@ -143,7 +145,7 @@ def _start(scratch: Path, cpus: int, gpus: int, stack: ExitStack) -> None:
             stack.enter_context(patch(DATA_POLL_SECONDS, 0.5))
     # Images pass through the object store only on their way to and from a GPU.
     store = store_size(cpus, usable_memory(), shutil.disk_usage("/dev/shm").free) if gpus else SMALLEST_STORE
-    with patch.dict(os.environ, HOME=str(scratch)):
+    with patch.dict(os.environ, KEEP_FREED_MEMORY if gpus else {}, HOME=str(scratch)):
         try:
             ray.init(
                 address="local",

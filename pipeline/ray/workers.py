@@ -1,8 +1,10 @@
 """The actors that take a chunk through LineGenerator's steps and store it."""
 
 import gc
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 import cv2
@@ -24,6 +26,7 @@ from synthgen.pipeline.storage.shards import commit_shard
 from synthgen.renderers.arrays import Rgb, Skeleton
 
 RETRIES = 2  # after an actor has died
+GROUPS_AHEAD = 2  # With one, a fast core waits for the GPU at each chunk's end.
 
 
 class Worker:
@@ -90,8 +93,8 @@ class SentGroup(NamedTuple):
 
 
 class GpuFeeder(Worker):
-    """Takes all the steps but the network, a group of lines at a time. While a GpuWorker renders one group, it finishes
-    the group before and prepares the next. It renders the few retries on the CPU.
+    """Takes all the steps but the network, a group of lines at a time. While GpuWorkers render some groups, it finishes
+    earlier ones and prepares later ones. It renders the few retries on the CPU.
 
     It is no async actor, since Ray would interrupt that a hundred times a second.
     """
@@ -102,13 +105,12 @@ class GpuFeeder(Worker):
 
     def __call__(self, row: pa.Table) -> pa.Table:
         chunk = span_of(row)
-        first, *others = groups_of(chunk, self.job.gpu_group)
-        waiting, stored = self.send(first), []
+        unsent = map(self.send, groups_of(chunk, self.job.gpu_group))
+        sent, stored, stats = deque(islice(unsent, GROUPS_AHEAD)), [], SampleStats()
         with ThreadPoolExecutor(1) as thread:  # The core need not wait for the disk or for S3.
-            for span in others:
-                group, waiting = waiting, self.send(span)
-                stored.append(thread.submit(self.store, group.span, self.finish(group)))
-            stats = self.store(waiting.span, self.finish(waiting))
+            while sent:
+                sent.extend(islice(unsent, 1))
+                stored.append(thread.submit(self.store, sent[0].span, self.finish(sent.popleft())))
         for each in stored:
             stats.add(each.result())
         return result_row(chunk, stats)

@@ -1,12 +1,12 @@
 """Finished samples that wait in the work folder until their shard is whole."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic_core import to_json
 
 from synthgen.configs.privacy import public_member
 from synthgen.pipeline.plan import Span
@@ -41,7 +41,7 @@ def to_table(samples: Sequence[Sample]) -> pa.Table:
     rows = [
         vars(sample)
         | {column: public_member(getattr(sample, column)) for column in ("writer", "ink_source", "style_source")}
-        | {"draws": json.dumps(sample.draws, ensure_ascii=False)}
+        | {"draws": to_json(sample.draws)}
         for sample in samples
     ]
     return pa.Table.from_pylist(rows, SCHEMA)
@@ -64,7 +64,14 @@ class Chunks:
     def write(self, span: Span, table: pa.Table) -> None:
         file = BytesIO()
         pq.write_table(
-            table, file, compression="none", use_dictionary=False, write_statistics=False, write_page_checksum=True
+            table,
+            file,
+            compression="none",
+            use_dictionary=False,
+            write_statistics=False,
+            write_page_checksum=True,
+            write_batch_size=16,  # Small pages reuse one buffer.
+            data_page_size=1 << 16,
         )
         self.store.put(self._path(span), file, replace=False)
 
