@@ -27,8 +27,9 @@ class HandSettings(Settings):
 
 
 class CameraSettings(Settings):
-    # Each is the chance of the effect. The first three follow the script where they are not given.
+    # Each is the chance of the effect. The first four follow the script where they are not given.
     shadow: Share | None = None
+    gradient: Share | None = None  # of light across the line; by default none where `shadow` is 0
     blur: Share | None = None
     low_resolution: Share | None = None
     sharpen: Share = 0.7

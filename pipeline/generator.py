@@ -23,6 +23,7 @@ from synthgen.pipeline.sample import RenderInput, Sample, SkeletonSample, images
 from synthgen.renderers.arrays import Grey, Rgb
 from synthgen.renderers.compositing.camera import Camera
 from synthgen.renderers.compositing.fit import fit_style
+from synthgen.renderers.compositing.paint import MOST_UNEVEN, ink_flow
 from synthgen.renderers.compositing.style import Style
 from synthgen.renderers.fonts.scripts import BICAMERAL, main_script
 from synthgen.renderers.layouts.draft import Drafter
@@ -172,19 +173,21 @@ class LineGenerator:
                 yield
                 paper, ruling = self._paper(item)
                 yield
-                scene = Scene.of(line, paper, ruling, item.absorbed, item.pen_width, rendered)
+                # Letters with case teach less in uneven ink.
+                unevenness = rng.uniform(0, MOST_UNEVEN) if self.settings.vary_styles and not has_case else 0.0
+                flow = ink_flow(*paper.shape[:2], height, unevenness, rng) if unevenness else None
+                scene = Scene.of(line, paper, ruling, item.absorbed, item.pen_width, rendered, flow)
                 yield
                 scene = scene.exposed(camera, self.settings.language, rng)
                 yield
                 if (fault := scene.fault()) is None:
                     style_source, is_negative = self.inputs.styles.name(item.style_index), item.is_negative
-                    style: dict[str, Any] = {"start": item.style_start} | (
-                        vars(item.variation) if item.variation else {}
-                    )
+                    style: dict[str, Any] = {"start": item.style_start, "unevenness": unevenness}
+                    style |= vars(item.variation) if item.variation else {}
                     break
                 rejections.append(fault)
             else:
-                camera = Camera(shadow=0, blur=0, rows=height, sharpen=0, noise=0, jpeg_quality=camera.jpeg_quality)
+                camera = Camera.still(height, camera.jpeg_quality)
                 scene, style_source, style, is_negative = Scene.plain(line), "plain paper", {"start": 0}, False
             yield
             image, boxes, lines = scene.photograph(is_negative, self.inputs.stored_height / height, rng)

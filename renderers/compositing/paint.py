@@ -10,6 +10,9 @@ PLAIN_PEN = np.full(3, 0.8)  # the share of red, green and blue that it absorbs
 PLAIN_PAPER = 235  # grey level
 # The network's strokes come out paler than their pen, and are strengthened until their middle has this share of it.
 CORE_COVERAGE, MAX_GAIN = 0.9, 1.4
+MOST_UNEVEN = 0.35  # the deviation of the logarithm of a line's ink flow
+FLOW_SIZE = 0.4  # over which it changes, in line heights
+EVEN_FLOW = 128
 
 
 def apply_ink(paper: Rgb, absorbed: Rgb) -> Rgb:
@@ -17,7 +20,19 @@ def apply_ink(paper: Rgb, absorbed: Rgb) -> Rgb:
     return cv2.subtract(paper, cv2.multiply(paper, absorbed, scale=1 / 255))
 
 
-def move_ink(rendered: Rgb, skeleton: Skeleton, paper: Rgb, absorbed: Floats) -> Rgb:
+def ink_flow(height: int, width: int, line_height: int, unevenness: float, rng: np.random.Generator) -> Grey:
+    """How much ink the pen gives at each place, as the hand presses more or less. `EVEN_FLOW` is its usual amount."""
+    size = FLOW_SIZE * line_height
+    coarse = rng.standard_normal((int(height / size) + 1, int(width / size) + 2), np.float32).clip(-1.5, 1.5)
+    flow = cv2.convertScaleAbs(np.exp(unevenness * coarse), alpha=EVEN_FLOW)
+    return cv2.resize(flow, (width, height), interpolation=cv2.INTER_CUBIC)
+
+
+def flowing(coverage: Grey, flow: Grey | None) -> Grey:
+    return coverage if flow is None else cv2.multiply(coverage, flow, scale=1 / EVEN_FLOW)
+
+
+def move_ink(rendered: Rgb, skeleton: Skeleton, paper: Rgb, absorbed: Floats, flow: Grey | None = None) -> Rgb:
     """Lifts the network's strokes, and nothing else, off its smooth background, and lays them on the paper in the
     colour of a pen that absorbs these shares of red, green and blue."""
     height = len(paper)
@@ -32,7 +47,7 @@ def move_ink(rendered: Rgb, skeleton: Skeleton, paper: Rgb, absorbed: Floats) ->
     shares = cv2.multiply(shares, cv2.blur(cv2.dilate(strokes, box(height // 8)), (3, 3)), scale=1 / 255)
     strength = max(float(absorbed.mean()), 1e-3)
     gain = min(max(CORE_COVERAGE * 255 * strength / max(core, 1), 1), MAX_GAIN)
-    return apply_ink(paper, tinted(shares, absorbed * (gain / strength)))
+    return apply_ink(paper, tinted(flowing(shares, flow), absorbed * (gain / strength)))
 
 
 def tinted(grey: Grey, gains: Floats) -> Rgb:
@@ -45,8 +60,8 @@ def pen_coverage(skeleton: Skeleton, width: float) -> Grey:
     return cv2.GaussianBlur(coverage, (3, 3), len(skeleton) / 110)
 
 
-def paint_on(paper: Rgb, skeleton: Skeleton, absorbed: Floats, width: float) -> Rgb:
-    return apply_ink(paper, tinted(pen_coverage(skeleton, width), absorbed))
+def paint_on(paper: Rgb, skeleton: Skeleton, absorbed: Floats, width: float, flow: Grey | None = None) -> Rgb:
+    return apply_ink(paper, tinted(flowing(pen_coverage(skeleton, width), flow), absorbed))
 
 
 def paint_plainly(skeleton: Skeleton) -> Rgb:

@@ -24,17 +24,28 @@ class Scene:
     known: Grey | None  # non-zero on print and marks that are there on purpose
 
     @classmethod
-    def of(cls, draft: Draft, paper: Rgb, ruling: Grey | None, pen: Floats, width: float, rendered: Rgb | None) -> Self:
+    def of(
+        cls,
+        draft: Draft,
+        paper: Rgb,
+        ruling: Grey | None,
+        pen: Floats,
+        width: float,
+        rendered: Rgb | None,
+        flow: Grey | None = None,
+    ) -> Self:
         """The network's strokes on the paper, or else those of a flat pen."""
         if printed := draft.printed:
             paper, ruling = paint.apply_ink(paper, paint.tinted(printed.coverage, printed.absorbed)), printed.coverage
         column = 0
         for left, top, skeleton in places_of(draft):
-            window = paper[window_of((left, top, skeleton))]
+            at = window_of((left, top, skeleton))
+            window, own_flow = paper[at], None if flow is None else flow[at]
             if rendered is None:
-                window[:] = paint.paint_on(window, skeleton, pen, width)
+                window[:] = paint.paint_on(window, skeleton, pen, width, own_flow)
             else:
-                window[:] = paint.move_ink(rendered[:, column : column + skeleton.shape[1]], skeleton, window, pen)
+                strokes = rendered[:, column : column + skeleton.shape[1]]
+                window[:] = paint.move_ink(strokes, skeleton, window, pen, own_flow)
             column += skeleton.shape[1]
         return cls(draft, paper, pen, ruling)
 

@@ -226,6 +226,21 @@ def test_the_networks_images_may_be_read_only_as_they_are_from_a_gpu_actor(layou
     assert generator.finish_all(items, images) == list(generator)
 
 
+@pytest.mark.parametrize("renderer", ["network", "paint"])
+def test_the_ink_of_hanzi_is_uneven_unless_the_style_is_kept_to(renderer):
+    camera = dict.fromkeys(["shadow", "blur", "low_resolution", "sharpen", "noise"], 0) | {"jpeg_quality": [100, 100]}
+
+    def spread(**settings):
+        generator = LineGenerator(20, renderer=renderer, camera=camera, **settings)
+        spreads = []
+        for index, sample in enumerate(generator):
+            ink = darkness(sample.image[..., 1])[generator.prepare(index).line.skeleton > 0]
+            spreads.append(ink.std() / ink.mean())
+        return np.mean(spreads)
+
+    assert spread() > spread(vary_styles=False) + 0.02
+
+
 def test_a_photos_pen_light_and_ruling_vary_unless_it_is_kept_to(text, tmp_path):
     cv2.imwrite(str(tmp_path / "line.png"), photo_of(skeleton_of("the rain is over", height=64)))
     still = {"camera": {"noise": 0, "shadow": 1e-9}, "hand": {"neighbours": 0}}

@@ -182,10 +182,31 @@ def test_the_cameras_chances_follow_the_script_unless_they_are_given(blur, has_c
 
 def test_a_shadow_darkens_softly_and_leaves_the_writing_legible(line):
     image, rng = paint_plainly(line.skeleton), np.random.default_rng(0)
-    settings = CameraSettings(shadow=1, blur=0, low_resolution=0, sharpen=0, noise=0)
+    settings = CameraSettings(shadow=1, gradient=0, blur=0, low_resolution=0, sharpen=0, noise=0)
     shots = [Camera.sample(rng, settings, 64, line.hanzi_size).apply(image, rng) for _ in range(30)]
     assert all((shot <= image).all() and find_fault(shot, line.skeleton, line.boxes) is None for shot in shots)
     assert np.median([np.ptp(shot[0, :, 0]) for shot in shots]) > 40
+
+
+def test_a_gradient_runs_across_the_line_and_leaves_the_writing_legible(line):
+    image, rng = paint_plainly(line.skeleton), np.random.default_rng(0)
+    settings = CameraSettings(shadow=0, gradient=1, blur=0, low_resolution=0, sharpen=0, noise=0)
+    cameras = [Camera.sample(rng, settings, 64, line.hanzi_size) for _ in range(30)]
+    assert all(find_fault(camera.apply(image, rng), line.skeleton, line.boxes) is None for camera in cameras)
+    light = np.array([camera.apply(np.full_like(image, 255), rng)[..., 0] for camera in cameras], float)
+    fall = (light[:, 0] - light[:, -1]).mean(1)
+    assert fall.min() < -60 and fall.max() > 60
+    assert np.abs(light[..., 64:] - light[..., :-64]).mean() < 0.1 * np.abs(fall).mean()
+
+
+@pytest.mark.parametrize(
+    ("given", "has_case", "share"),
+    [({}, False, 0.9), ({}, True, 0), ({"shadow": 0}, False, 0), ({"shadow": 0, "gradient": 0.5}, True, 0.5)],
+)
+def test_gradients_go_with_shadows_and_the_script_unless_their_chance_is_given(given, has_case, share):
+    rng = np.random.default_rng(0)
+    cameras = [Camera.sample(rng, CameraSettings(**given), 64, 45, has_case=has_case) for _ in range(1000)]
+    assert np.mean([camera.gradient > 0 for camera in cameras]) == pytest.approx(share, rel=0.1)
 
 
 def test_built_in_styles_vary_in_light_and_colour():
