@@ -175,7 +175,7 @@ class LineGenerator:
                 yield
                 # Letters with case teach less in uneven ink.
                 unevenness = rng.uniform(0, MOST_UNEVEN) if self.settings.vary_styles and not has_case else 0.0
-                flow = ink_flow(*paper.shape[:2], height, unevenness, rng) if unevenness else None
+                flow = ink_flow(len(paper), paper.shape[1], height, unevenness, rng) if unevenness else None
                 scene = Scene.of(line, paper, ruling, item.absorbed, item.pen_width, rendered, flow)
                 yield
                 scene = scene.exposed(camera, self.settings.language, rng)

@@ -113,7 +113,7 @@ class Run:
             stdout, stderr = self.process.communicate(timeout=seconds)
         finally:
             self.process.kill()
-        assert (self.process.returncode, stdout) == (code, ""), stderr
+        assert (self.process.returncode, stdout) == (code, ""), f"{self.process.returncode} {stdout!r}\n{stderr}"
         assert "Traceback" not in stderr
         return stderr
 

@@ -19,7 +19,7 @@ def visual_order(text: str) -> list[tuple[int, bool]]:
     # The library gives only the reordered text, so each character carries two tags that say where it came from.
     plain = MARK.sub(BOUNDARY_NEUTRAL, text)
     tagged = "".join(c + chr(FIRST_TAG + at // TAGS) + chr(FIRST_TAG + at % TAGS) for at, c in enumerate(plain))
-    level = get_base_level(text)
+    level = get_base_level(plain)
     shown = get_display(tagged + DIRECTION_MARKS[level])  # Without the mark, the last tags count as trailing space.
     codes = [ord(character) - FIRST_TAG for character in (shown[1:] if level else shown[:-1])]
     order = []

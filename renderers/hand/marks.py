@@ -12,6 +12,7 @@ from synthgen.renderers.hand.running_writer import RunningWriter
 from synthgen.renderers.hand.trace import Trace, bounds, scatter
 
 DOT = 0.28  # the longest stroke that counts as one
+LARGEST_MARK = 0.9  # from corner to corner
 ABOVE = 230  # Unicode's combining class
 GRAVE, ACUTE, CIRCUMFLEX, CARON, DOT_ABOVE = "\u0300", "\u0301", "\u0302", "\u030c", "\u0307"
 LEAST_SLOPE = 0.65  # of an accent's height to its width; a flatter one is a macron
@@ -56,6 +57,19 @@ def move_marks(
     middle = (low + high) / 2
     offset = trace.points - middle.repeat(trace.lengths)
     return trace.moved_to((middle + shift).repeat(trace.lengths) + offset * turn.repeat(trace.lengths))
+
+
+def with_marks_unbent(bent: Trace, trace: Trace) -> Trace:
+    """Marks that touch nothing go where they were bent to, in the shape that they have in `trace`.
+    In Arabic, a bend could flatten the caret of three dots into the dash of two."""
+    low, high = bounds(trace.points, trace.starts)
+    stroke = np.arange(len(low)).repeat(trace.lengths)
+    is_clear = (np.abs(high - low) < LARGEST_MARK)[stroke]
+    touches = np.abs(trace.points[is_clear, None] - trace.points) < TOUCHING / 2
+    is_clear[np.flatnonzero(is_clear)] = ~(touches & (stroke[is_clear, None] != stroke)).any(axis=1)
+    on_mark = np.logical_and.reduceat(is_clear, trace.starts)[stroke]
+    shift = np.add.reduceat(bent.points - trace.points, trace.starts) / trace.lengths
+    return trace.moved_to(np.where(on_mark, trace.points + shift[stroke], bent.points))
 
 
 def keep_accents_legible(trace: Trace, characters: list[str], is_accent: Flags, writer: RunningWriter) -> Trace:

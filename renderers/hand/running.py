@@ -11,7 +11,7 @@ from synthgen.renderers.arrays import Flags, Floats
 from synthgen.renderers.fonts.scripts import BICAMERAL, is_right_to_left, script_of
 from synthgen.renderers.fonts.zones import ASCENDER, DESCENDER, X_HEIGHT, restretch
 from synthgen.renderers.hand.joins import bridge_letters, join_dots, join_letters
-from synthgen.renderers.hand.marks import DOT, find_accents, keep_accents_legible, move_marks
+from synthgen.renderers.hand.marks import DOT, find_accents, keep_accents_legible, move_marks, with_marks_unbent
 from synthgen.renderers.hand.running_writer import RunningWriter
 from synthgen.renderers.hand.spacing import edges_between, space_out
 from synthgen.renderers.hand.trace import Trace, scatter, starts_of
@@ -41,8 +41,8 @@ def write_running(text: ShapedText, writer: RunningWriter, rng: np.random.Genera
     trace = lengthen_commas(resample(heighten_digits(trace, characters)), characters)
     if text.script in BICAMERAL:
         text = replace(text, edges=edges_between(trace))
-    trace = vary_letters(trace, text, writer, strength, rng)
-    trace = hurry(trace, writer, strength, has_case, rng)
+    bent = hurry(vary_letters(trace, text, writer, strength, rng), writer, strength, has_case, rng)
+    trace = with_marks_unbent(bent, trace) if text.script == "Arab" else bent
     trace = space_out(trace, text, writer, rng)
     trace = keep_accents_legible(trace, characters, is_accent, writer)
     if any(map(is_right_to_left, characters)):

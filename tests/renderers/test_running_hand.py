@@ -283,3 +283,21 @@ def test_no_join_is_added_after_an_r():
         text, rng = set_in(face, "ra"), np.random.default_rng(0)
         trace = write_running(text, replace(RunningWriter.sample(text, rng, ALONE), joining=1), rng)
         assert len(trace.lengths) == len(text.lengths), face.name
+
+
+def test_the_caret_of_three_arabic_dots_never_flattens_into_the_dash_of_two():
+    def bulges(word):
+        ink = set_in(typeface("arabic-4"), word)
+        for seed in range(200):
+            rng = np.random.default_rng(seed)
+            trace = write_running(ink, RunningWriter.sample(ink, rng, HandSettings(cursive=(1, 1))), rng)
+            strokes = np.split(trace.points, trace.starts[1:])
+            own = [stroke for stroke, glyph in zip(strokes, trace.glyphs, strict=True) if ink.firsts[glyph] == 0]
+            mark = min(own, key=lambda stroke: stroke.imag.mean())
+            yield np.abs(((mark - mark[0]) / (mark[-1] - mark[0])).imag).max()
+
+    assert min(bulges("ثمن")) > 0.2 > max(bulges("تمن"))
+
+
+def test_a_vowel_sign_before_the_first_arabic_letter_keeps_its_place_in_the_order():
+    assert visual_order("िا") == [(1, True), (0, True)]
