@@ -23,7 +23,7 @@ from synthgen.pipeline.sample import RenderInput, Sample, SkeletonSample, images
 from synthgen.renderers.arrays import Grey, Rgb
 from synthgen.renderers.compositing.camera import Camera
 from synthgen.renderers.compositing.fit import fit_style
-from synthgen.renderers.compositing.paint import MOST_UNEVEN, ink_flow
+from synthgen.renderers.compositing.paint import MAX_UNEVENNESS, ink_flow
 from synthgen.renderers.compositing.style import Style
 from synthgen.renderers.fonts.scripts import BICAMERAL, main_script
 from synthgen.renderers.layouts.draft import Drafter
@@ -174,7 +174,7 @@ class LineGenerator:
                 paper, ruling = self._paper(item)
                 yield
                 # Letters with case teach less in uneven ink.
-                unevenness = rng.uniform(0, MOST_UNEVEN) if self.settings.vary_styles and not has_case else 0.0
+                unevenness = rng.uniform(0, MAX_UNEVENNESS) if self.settings.vary_styles and not has_case else 0.0
                 flow = ink_flow(len(paper), paper.shape[1], height, unevenness, rng) if unevenness else None
                 scene = Scene.of(line, paper, ruling, item.absorbed, item.pen_width, rendered, flow)
                 yield
@@ -187,7 +187,7 @@ class LineGenerator:
                     break
                 rejections.append(fault)
             else:
-                camera = Camera.still(height, camera.jpeg_quality)
+                camera = Camera.without_effects(height, camera.jpeg_quality)
                 scene, style_source, style, is_negative = Scene.plain(line), "plain paper", {"start": 0}, False
             yield
             image, boxes, lines = scene.photograph(is_negative, self.inputs.stored_height / height, rng)

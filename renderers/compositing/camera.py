@@ -76,8 +76,7 @@ class Camera:
         )
 
     @classmethod
-    def still(cls, height: int, jpeg_quality: int) -> Self:
-        """With no effect but JPEG's."""
+    def without_effects(cls, height: int, jpeg_quality: int) -> Self:
         return cls(shadow=0, gradient=0, blur=0, rows=height, sharpen=0, noise=0, jpeg_quality=jpeg_quality)
 
     def apply(self, image: Rgb, rng: np.random.Generator, line_height: int | None = None) -> Rgb:
@@ -113,8 +112,7 @@ def shadow_field(height: int, width: int, depth: float, rng: np.random.Generator
 
 
 def gradient_field(height: int, width: int, depth: float, rng: np.random.Generator) -> Rgb:
-    """The same under a shadow whose edge runs along the line. Since it hardly changes from one character to the next,
-    it does not keep a CTC recogniser from finding them."""
+    """The light that is left, out of 255, under a shadow whose edge runs along the line."""
     across = np.linspace(0, 1, height // 4)[:, None] - rng.uniform(0.1, 0.9)
     along = np.linspace(-0.5, 0.5, width // height + 2) * rng.normal(0, 0.06) * width / height
     steepness = rng.uniform(*GRADIENT_STEEPNESS) * (1 if rng.random() < 0.5 else -1)

@@ -10,9 +10,9 @@ PLAIN_PEN = np.full(3, 0.8)  # the share of red, green and blue that it absorbs
 PLAIN_PAPER = 235  # grey level
 # The network's strokes come out paler than their pen, and are strengthened until their middle has this share of it.
 CORE_COVERAGE, MAX_GAIN = 0.9, 1.4
-MOST_UNEVEN = 0.35  # the deviation of the logarithm of a line's ink flow
+MAX_UNEVENNESS = 0.35  # the deviation of the logarithm of a line's ink flow
 FLOW_SIZE = 0.4  # over which it changes, in line heights
-EVEN_FLOW = 128
+EVEN_FLOW = 128  # the grey level that stands for the usual amount of ink
 
 
 def apply_ink(paper: Rgb, absorbed: Rgb) -> Rgb:
@@ -21,14 +21,14 @@ def apply_ink(paper: Rgb, absorbed: Rgb) -> Rgb:
 
 
 def ink_flow(height: int, width: int, line_height: int, unevenness: float, rng: np.random.Generator) -> Grey:
-    """How much ink the pen gives at each place, as the hand presses more or less. `EVEN_FLOW` is its usual amount."""
+    """How much ink the pen gives at each place, as the hand presses more or less."""
     size = FLOW_SIZE * line_height
     coarse = rng.standard_normal((int(height / size) + 1, int(width / size) + 2), np.float32).clip(-1.5, 1.5)
     flow = cv2.convertScaleAbs(np.exp(unevenness * coarse), alpha=EVEN_FLOW)
     return cv2.resize(flow, (width, height), interpolation=cv2.INTER_CUBIC)
 
 
-def flowing(coverage: Grey, flow: Grey | None) -> Grey:
+def with_flow(coverage: Grey, flow: Grey | None) -> Grey:
     return coverage if flow is None else cv2.multiply(coverage, flow, scale=1 / EVEN_FLOW)
 
 
@@ -47,7 +47,7 @@ def move_ink(rendered: Rgb, skeleton: Skeleton, paper: Rgb, absorbed: Floats, fl
     shares = cv2.multiply(shares, cv2.blur(cv2.dilate(strokes, box(height // 8)), (3, 3)), scale=1 / 255)
     strength = max(float(absorbed.mean()), 1e-3)
     gain = min(max(CORE_COVERAGE * 255 * strength / max(core, 1), 1), MAX_GAIN)
-    return apply_ink(paper, tinted(flowing(shares, flow), absorbed * (gain / strength)))
+    return apply_ink(paper, tinted(with_flow(shares, flow), absorbed * (gain / strength)))
 
 
 def tinted(grey: Grey, gains: Floats) -> Rgb:
@@ -61,7 +61,7 @@ def pen_coverage(skeleton: Skeleton, width: float) -> Grey:
 
 
 def paint_on(paper: Rgb, skeleton: Skeleton, absorbed: Floats, width: float, flow: Grey | None = None) -> Rgb:
-    return apply_ink(paper, tinted(flowing(pen_coverage(skeleton, width), flow), absorbed))
+    return apply_ink(paper, tinted(with_flow(pen_coverage(skeleton, width), flow), absorbed))
 
 
 def paint_plainly(skeleton: Skeleton) -> Rgb:
